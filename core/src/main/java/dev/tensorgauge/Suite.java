@@ -1,0 +1,71 @@
+package dev.tensorgauge;
+
+import dev.tensorgauge.harness.Sweep;
+import dev.tensorgauge.internal.Require;
+import dev.tensorgauge.model.Model;
+import dev.tensorgauge.report.Report;
+import dev.tensorgauge.run.Budget;
+import dev.tensorgauge.run.SuiteProfile;
+import dev.tensorgauge.run.Texts;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+/**
+ * Says which precision of each model to ship: it measures a profile's precisions beside fp32, each in a fresh JVM,
+ * compares their accuracy, and scores them.
+ */
+public final class Suite extends RunBuilder<Suite> {
+    private final List<Model> models;
+    private SuiteProfile profile = SuiteProfile.STANDARD;
+
+    private Suite(List<? extends Model> models) {
+        Require.atLeast(1, models.size(), "the count of models");
+        Set<String> names = new HashSet<>();
+        for (Model model : models) {
+            if (!names.add(model.name())) {
+                throw new IllegalArgumentException("two models are called " + model.name() + "; give each once, under a name of its own");
+            }
+        }
+        this.models = List.copyOf(models);
+    }
+
+    public static Suite of(Model... models) {
+        return of(List.of(models));
+    }
+
+    public static Suite of(List<? extends Model> models) {
+        return new Suite(models);
+    }
+
+    @Override
+    Suite self() {
+        return this;
+    }
+
+    public Suite profile(SuiteProfile profile) {
+        this.profile = Objects.requireNonNull(profile);
+        return this;
+    }
+
+    /** The size of weights that earns a score's 30 points for size; by default a third of fp32's. */
+    public Suite sizeTarget(long bytes) {
+        settings.sizeTargetBytes = (long) Require.positive((double) bytes, "the size target");
+        return this;
+    }
+
+    @Override
+    public Report run() {
+        Budget own = profile.budget();
+        Budget all = budget == null ? own : own == null ? budget : budget.and(own);
+        settings.budget = all;
+        settings.profileName = profile.name();
+        settings.shapes = profile.shapes();
+        settings.precisions = profile.precisions();
+        settings.minimumWarmup = profile.warmup();
+        // A budget on a percentile could never pass on fewer calls than it needs.
+        settings.iterations = (int) Math.min(Integer.MAX_VALUE, Math.max(profile.iterations(), all == null ? 1 : all.callsNeeded()));
+        settings.accuracyTexts = !texts.isEmpty() ? texts : profile.largeTextSet() ? Texts.builtInLarge() : Texts.builtIn();
+        return Sweep.run(models, settings);
+    }
+}

@@ -1,0 +1,92 @@
+package dev.tensorgauge.harness;
+
+import java.util.SplittableRandom;
+import java.util.random.RandomGenerator;
+/**
+ * An open loop's Poisson schedule and its bounded queue.
+ *
+ * <p>No thread delivers requests, since it could be stalled along with the model and send them late. A caller that
+ * comes free admits everything whose scheduled moment has passed; the queue shrinks only at such moments, so this
+ * rejects just what a real queue would have.
+ */
+final class Arrivals {
+    private final RandomGenerator random;
+    private final double meanGapNanos;
+    private final int group;
+    private final Pacing pacing;
+    private final long begin;
+    private final long[] queue;
+    private int head;
+    private int waiting;
+    private double nextOffset;
+    private long lastOffset;
+    private long scheduled;
+    private long rejected;
+
+    /** Requests are taken {@code group} at a time. */
+    Arrivals(double ratePerSecond, int group, int capacity, Pacing pacing, long seed, long begin) {
+        this.random = new SplittableRandom(seed);
+        this.meanGapNanos = 1e9 / ratePerSecond;
+        this.group = group;
+        this.pacing = pacing;
+        this.begin = begin;
+        this.queue = new long[Math.max(capacity, group)];
+        nextOffset = gap();
+    }
+
+    /** Fills in the scheduled moments of the next group, which may lie ahead; false when there is none. */
+    synchronized boolean take(long now, long[] moments) {
+        while (hasMore() && nextOffset <= now - begin) {
+            admit();
+        }
+        while (waiting < group && hasMore()) {
+            admit();
+        }
+        if (waiting < group) {
+            rejected += waiting;
+            waiting = 0;
+            return false;
+        }
+        for (int i = 0; i < group; i++, waiting--) {
+            moments[i] = queue[head];
+            head = (head + 1) % queue.length;
+        }
+        return true;
+    }
+
+    /** Turns away the backlog, if it has taken as long again as the whole schedule and is still not served. */
+    synchronized void shedIfHopeless(long now) {
+        if (!hasMore() && now - begin > 2 * Math.max(lastOffset, pacing.capNanos())) {
+            rejected += waiting;
+            waiting = 0;
+        }
+    }
+
+    private boolean hasMore() {
+        return scheduled % group != 0 || pacing.loadGoesOn(scheduled / group, (long) nextOffset);
+    }
+
+    private void admit() {
+        lastOffset = (long) nextOffset;
+        nextOffset += gap();
+        scheduled++;
+        if (waiting == queue.length) {
+            rejected++;
+        } else {
+            queue[(head + waiting++) % queue.length] = begin + lastOffset;
+        }
+    }
+
+    private double gap() {
+        return -Math.log(1 - random.nextDouble()) * meanGapNanos;
+    }
+
+    synchronized long rejected() {
+        return rejected;
+    }
+
+    /** From the start to the last arrival so far. */
+    synchronized long spanNanos() {
+        return lastOffset;
+    }
+}

@@ -1,0 +1,79 @@
+package dev.tensorgauge.harness;
+
+import dev.tensorgauge.profile.NanoClock;
+import dev.tensorgauge.report.Report;
+import dev.tensorgauge.report.Result;
+import dev.tensorgauge.run.RunListener;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.Consumer;
+/** Tells a run's listeners what happens, works out the time left, and shields the run from a listener that throws. */
+final class Audience {
+    private final List<RunListener> listeners;
+    private final NanoClock clock;
+    private final Deadline deadline;
+    private final long begin;
+    private int total;
+    private int completed;
+    private int measured;
+    private long lastCompletion;
+    private String label = "";
+
+    Audience(List<RunListener> listeners, NanoClock clock, Deadline deadline) {
+        this.listeners = List.copyOf(listeners);
+        this.clock = clock;
+        this.deadline = deadline;
+        begin = clock.nanoTime();
+        lastCompletion = begin;
+    }
+
+    void runStarted(int benchmarks) {
+        total = benchmarks;
+        tell(listener -> listener.runStarted(benchmarks));
+    }
+
+    /** For a search, which learns as it goes how many rows it needs. */
+    void expectOneMore() {
+        total++;
+    }
+
+    void started(String label) {
+        this.label = label;
+        tell(listener -> listener.benchmarkStarted(label));
+    }
+
+    void progressed(String phase, long passLeftNanos) {
+        progressed(label, phase, passLeftNanos);
+    }
+
+    /** The rows to come are taken to last as long as those that have ended, or else as the one in progress. */
+    void progressed(String label, String phase, long passLeftNanos) {
+        long now = clock.nanoTime();
+        long perRow = measured > 0 ? (lastCompletion - begin) / measured : now - begin + passLeftNanos;
+        long thisRow = completed >= total ? passLeftNanos : Math.max(passLeftNanos, perRow - (now - lastCompletion));
+        long left = Math.max(0, Math.min(deadline.nanosLeft(), thisRow + perRow * Math.max(0, total - completed - 1)));
+        double fraction = (double) (now - begin) / Math.max(1, now - begin + left);
+        tell(listener -> listener.progressed(new RunListener.Progress(label, phase, fraction, Duration.ofNanos(left))));
+    }
+
+    void completed(Result result) {
+        completed++;
+        measured += result.isOk() ? 1 : 0;
+        lastCompletion = clock.nanoTime();
+        tell(listener -> listener.benchmarkCompleted(result));
+    }
+
+    void runCompleted(Report report) {
+        tell(listener -> listener.runCompleted(report));
+    }
+
+    private void tell(Consumer<RunListener> news) {
+        for (RunListener listener : listeners) {
+            try {
+                news.accept(listener);
+            } catch (RuntimeException | AssertionError e) {
+                System.getLogger(Audience.class.getName()).log(System.Logger.Level.WARNING, "a listener threw " + e + "; the run goes on");
+            }
+        }
+    }
+}

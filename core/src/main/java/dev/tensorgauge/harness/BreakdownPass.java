@@ -1,0 +1,67 @@
+package dev.tensorgauge.harness;
+
+import dev.tensorgauge.model.OpTime;
+import dev.tensorgauge.model.Role;
+import dev.tensorgauge.report.Breakdown;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+/** Finds where a call's time goes, in calls of its own, since a timer on each op would disturb latency. */
+final class BreakdownPass {
+    private static final int MOST_CALLS = 9;
+    private static final long ENOUGH_NANOS = 300_000_000L;
+    private static final Pattern LAYER = Pattern.compile("layers\\.\\d+");
+
+    private BreakdownPass() {}
+
+    /** The ops of the call whose total was the median; empty for a model that can't look inside itself. */
+    static List<OpTime> run(Caller<?> caller) throws Exception {
+        List<List<OpTime>> calls = new ArrayList<>();
+        long spent = 0;
+        while (calls.size() < MOST_CALLS && spent < ENOUGH_NANOS) {
+            List<OpTime> ops = caller.profile();
+            if (ops.isEmpty()) {
+                return ops;
+            }
+            calls.add(ops);
+            spent += nanos(ops);
+        }
+        calls.sort(Comparator.comparingLong(BreakdownPass::nanos));
+        return calls.get((calls.size() - 1) / 2);
+    }
+
+    static Breakdown summarize(List<OpTime> ops) {
+        return new Breakdown(parts(ops, op -> op.role().toString()), parts(ops, BreakdownPass::layerOf));
+    }
+
+    static Duration gemm(List<OpTime> ops, Role role) {
+        return Duration.ofNanos(nanos(ops.stream().filter(op -> op.gemm() && op.role() == role).toList()));
+    }
+
+    private static String layerOf(OpTime op) {
+        Matcher layer = LAYER.matcher(op.scope());
+        return layer.lookingAt() ? layer.group() : op.scope().replaceFirst("\\..*", "");
+    }
+
+    private static List<Breakdown.Part> parts(List<OpTime> ops, Function<OpTime, String> name) {
+        long total = Math.max(1, nanos(ops));
+        List<Breakdown.Part> parts = new ArrayList<>();
+        ops.stream().collect(Collectors.groupingBy(name, LinkedHashMap::new, Collectors.toList())).forEach((part, own) -> {
+            double nanos = (double) nanos(own);
+            long flops = own.stream().mapToLong(OpTime::flops).sum();
+            long bytes = own.stream().mapToLong(OpTime::bytes).sum();
+            parts.add(new Breakdown.Part(part, nanos / 1e6, nanos / total, nanos == 0 ? null : flops / nanos, nanos == 0 ? null : bytes / nanos));
+        });
+        return parts;
+    }
+
+    private static long nanos(List<OpTime> ops) {
+        return ops.stream().mapToLong(OpTime::nanos).sum();
+    }
+}

@@ -1,0 +1,6 @@
+package dev.tensorgauge.harness;
+
+/** Hears how far a pass has come, between calls. */
+interface PassProgress {
+    void report(long elapsedNanos, long leftNanos);
+}

@@ -1,0 +1,237 @@
+package dev.tensorgauge.harness;
+
+import java.util.concurrent.TimeUnit;
+import dev.tensorgauge.model.Model;
+import dev.tensorgauge.model.Variant;
+import dev.tensorgauge.report.Accuracy;
+import dev.tensorgauge.report.Environment;
+import dev.tensorgauge.report.Report;
+import dev.tensorgauge.report.Result;
+import dev.tensorgauge.report.Status;
+import dev.tensorgauge.run.BenchmarkException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.IdentityHashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.OptionalLong;
+import java.util.function.Consumer;
+import java.util.function.IntConsumer;
+import org.jspecify.annotations.Nullable;
+/** One run: every variant and case of every model, then accuracy, then advice. */
+public final class Sweep {
+    private final Settings settings;
+    private final Deadline deadline;
+    private final Audience audience;
+    private final Forks forks;
+    private final String timestamp = Instant.now().truncatedTo(TimeUnit.SECONDS.toChronoUnit()).toString();
+    private final List<Result> results = new ArrayList<>();
+    private final List<Failure> failures = new ArrayList<>();
+
+    Sweep(Settings settings) {
+        this.settings = settings;
+        deadline = new Deadline(settings.clock, settings.timeBudget == null ? Deadline.NONE : settings.timeBudget.toNanos());
+        audience = new Audience(settings.listeners, settings.clock, deadline);
+        forks = new Forks(settings.forkOptions);
+    }
+
+    /** Throws {@link IllegalArgumentException} if any row asks what the model can't do. */
+    public static void validate(Model model, Settings settings) {
+        Grid.of(model, settings).checkAll();
+    }
+
+    public static Report run(List<Model> models, Settings settings) {
+        return new Sweep(settings).runAll(models);
+    }
+
+    private Report runAll(List<Model> models) {
+        Map<String, Grid> grids = new HashMap<>();
+        Map<String, Failure> refusals = new HashMap<>();
+        for (Model model : models) {
+            try {
+                grids.put(model.name(), Grid.of(model, settings));
+            } catch (RuntimeException exception) {
+                if (models.size() == 1) {
+                    throw exception;
+                }
+                refusals.put(model.name(), Failure.whileLoading(exception));
+            }
+        }
+        audience.runStarted(refusals.size() + grids.values().stream().mapToInt(grid -> grid.variants().size() * grid.cases().size()).sum());
+        for (Model model : models) {
+            Grid grid = grids.get(model.name());
+            if (grid == null) {
+                Job nothing = settings.job(model, Variant.DEFAULT, List.of(new Case(settings.shapes.get(0), null)), 0);
+                VariantRun.failAll(nothing, Objects.requireNonNull(refusals.get(model.name())), new Collector(nothing, results));
+            } else {
+                List<Result> rows = new ArrayList<>();
+                grid.variants().forEach(variant -> rows.addAll(runVariant(grid, variant, grid.cases(), grid.forks())));
+                results.addAll(withAccuracy(grid, rows));
+            }
+        }
+        return finish(Advisor.advise(results, settings));
+    }
+
+    /** The rows of these cases, in their order. */
+    List<Result> runVariant(Grid grid, Variant variant, List<Case> cases, int forkCount) {
+        Model model = grid.model();
+        Map<Case, Result> skipped = new HashMap<>();
+        for (Case each : cases) {
+            String reason = reasonToSkip(model, variant, each);
+            if (reason != null) {
+                Result row = Row.ended(model.name(), variant, each, Status.SKIPPED, reason);
+                audience.started(row.label());
+                audience.completed(row);
+                skipped.put(each, row);
+            }
+        }
+        List<Result> rows = new ArrayList<>();
+        Job job = settings.job(model, variant, cases.stream().filter(each -> !skipped.containsKey(each)).toList(), deadline.nanosLeft());
+        if (!job.cases().isEmpty()) {
+            runJob(model, job, forkCount, rows);
+        }
+        Iterator<Result> ran = rows.iterator();
+        return cases.stream().map(each -> skipped.containsKey(each) ? Objects.requireNonNull(skipped.get(each)) : ran.next()).toList();
+    }
+
+    private @Nullable String reasonToSkip(Model model, Variant variant, Case each) {
+        if (deadline.hasPassed() || Thread.currentThread().isInterrupted()) {
+            return deadline.hasPassed() ? Deadline.REASON : "the run was interrupted";
+        }
+        try {
+            model.check(variant, each.shape());
+            return null;
+        } catch (IllegalArgumentException refusal) {
+            failures.add(Failure.whileLoading(refusal));
+            return String.valueOf(refusal.getMessage());
+        }
+    }
+
+    private void runJob(Model model, Job job, int forkCount, List<Result> rows) {
+        Collector collector = new Collector(job, rows);
+        if (forkCount == 0) {
+            VariantRun.runAll(model, job, VariantRun.Local.of(settings), collector);
+            return;
+        }
+        try {
+            forks.run(model.recipe().orElseThrow(), job, forkCount, memoryFlags(job.variant()), collector);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            for (int index = rows.size(); index < job.cases().size(); index++) {
+                collector.completed(index, Row.ended(job.model(), job.variant(), job.cases().get(index), Status.SKIPPED, "the run was interrupted"), null);
+            }
+        }
+    }
+
+    /** Under a limit on RSS, a fork sizes its heap as it would in a container of that size. */
+    private List<String> memoryFlags(Variant variant) {
+        OptionalLong limit = settings.budget == null || settings.isAddedBaseline(variant) ? OptionalLong.empty() : settings.budget.rssBytes();
+        // Below this a JVM could not even start, and its measured peak makes the clearer verdict.
+        long leastUseful = 128L << 20;
+        return limit.isPresent() && limit.getAsLong() >= leastUseful ? List.of("-Xmx" + limit.getAsLong() * 3 / 4 / 1024 + "k") : List.of();
+    }
+
+    /** Runs last, since it holds two variants in memory at once. */
+    List<Result> withAccuracy(Grid grid, List<Result> rows) {
+        Map<Variant, Consumer<Row>> outcomes = new HashMap<>();
+        List<Result> judged = new ArrayList<>();
+        for (Result result : rows) {
+            Row row = new Row(result);
+            if (result.isOk() && !settings.accuracyTexts.isEmpty()) {
+                // The thread count makes no difference to outputs.
+                Variant key = new Variant(result.backend(), result.variant().precision(), null);
+                outcomes.computeIfAbsent(key, unseen -> measureAccuracy(grid, result.variant())).accept(row);
+            }
+            judged.add(row.build());
+        }
+        return judged;
+    }
+
+    private Consumer<Row> measureAccuracy(Grid grid, Variant variant) {
+        Model model = grid.model();
+        List<String> texts = settings.accuracyTexts;
+        long began = settings.clock.nanoTime();
+        IntConsumer textsDone = done -> {
+            audience.progressed(model.name() + " " + variant, "accuracy of", (settings.clock.nanoTime() - began) / done * (texts.size() - done));
+            if (deadline.hasPassed() && done < texts.size()) {
+                throw new UnsupportedOperationException(Deadline.REASON);
+            }
+        };
+        String problem = Deadline.REASON;
+        try {
+            if (!deadline.hasPassed()) {
+                Accuracy accuracy = grid.forks() == 0
+                        ? AccuracyPass.run(model, variant, texts, textsDone)
+                        : forks.accuracy(model.recipe().orElseThrow(), settings.job(model, variant, List.of(), 0), texts, textsDone);
+                return row -> row.accuracy = accuracy;
+            }
+        } catch (UnsupportedOperationException | IllegalArgumentException | ChildJvm.Lost explained) {
+            problem = String.valueOf(explained.getMessage());
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            problem = "the run was interrupted";
+        } catch (Exception | OutOfMemoryError exception) {
+            problem = Failure.describe(exception);
+        }
+        String warning = "accuracy was not measured: " + problem;
+        return row -> row.warnings.add(warning);
+    }
+
+    /** Makes the report and tells the listeners; throws if no row succeeded. */
+    Report finish(Advisor.Advised advised) {
+        Report report = new Report(timestamp, forks.environment().orElseGet(Environment::current), advised.ciFail(), advised.summary(), advised.results());
+        audience.runCompleted(report);
+        if (report.results().stream().anyMatch(Result::isOk)) {
+            return report;
+        }
+        if (!failures.isEmpty() && failures.stream().allMatch(Failure::badInput)) {
+            throw new IllegalArgumentException(failures.get(0).message(), failures.get(0).exception());
+        }
+        Result first = report.results().stream().filter(row -> row.status() == Status.FAILED).findFirst().orElse(report.results().get(0));
+        Throwable cause = failures.stream().filter(failure -> !failure.badInput()).findFirst().map(Failure::exception).orElse(null);
+        throw new BenchmarkException(first.model() + " " + first.status() + ": " + first.reason(), cause, report);
+    }
+
+    Audience audience() {
+        return audience;
+    }
+
+    /** Gathers one job's rows, and announces each once, however many forks take it up. */
+    private final class Collector implements JobEvents {
+        private final Job job;
+        private final List<Result> rows;
+        private int announced;
+        private String label = "";
+
+        Collector(Job job, List<Result> rows) {
+            this.job = job;
+            this.rows = rows;
+        }
+
+        @Override
+        public void started(int index) {
+            label = new Row(job.model(), job.variant(), job.cases().get(index)).build().label();
+            if (index == announced) {
+                announced++;
+                audience.started(label);
+            }
+        }
+
+        @Override
+        public void progressed(String phase, long elapsedNanos, long leftNanos) {
+            audience.progressed(label, phase, leftNanos);
+        }
+
+        @Override
+        public void completed(int index, Result result, @Nullable Failure cause) {
+            rows.add(result);
+            if (cause != null) {
+                failures.add(cause);
+            }
+            audience.completed(result);
+        }
+    }
+}

@@ -1,0 +1,229 @@
+package dev.tensorgauge.harness;
+
+import dev.tensorgauge.internal.Host;
+import dev.tensorgauge.internal.Jvm;
+import dev.tensorgauge.model.LoadedModel;
+import dev.tensorgauge.model.Model;
+import dev.tensorgauge.model.OpTime;
+import dev.tensorgauge.model.Role;
+import dev.tensorgauge.model.Shape;
+import dev.tensorgauge.profile.GenerateProfile;
+import dev.tensorgauge.profile.GenerateTimes;
+import dev.tensorgauge.profile.LoadProfile;
+import dev.tensorgauge.profile.LoadTimes;
+import dev.tensorgauge.profile.NanoClock;
+import dev.tensorgauge.profile.Span;
+import dev.tensorgauge.report.Memory;
+import dev.tensorgauge.report.Result;
+import dev.tensorgauge.report.Status;
+import dev.tensorgauge.report.TrafficStats;
+import dev.tensorgauge.report.Warmup;
+import dev.tensorgauge.run.StoppingRule;
+import dev.tensorgauge.stats.Statistics;
+import java.lang.management.ManagementFactory;
+import java.lang.management.MemoryMXBean;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+/** One loaded variant, taken through the passes of each of its rows in this JVM. */
+final class VariantRun implements AutoCloseable {
+    /** What only this JVM can be given. */
+    record Local(NanoClock clock, @Nullable StoppingRule warmupRule, @Nullable StoppingRule measurementRule, boolean isFork) {
+        static final Local FORK = new Local(NanoClock.SYSTEM, null, null, true);
+
+        static Local of(Settings settings) {
+            return new Local(settings.clock, settings.warmupRule, settings.measurementRule, false);
+        }
+    }
+
+    private final Job job;
+    private final Local local;
+    private final JobEvents events;
+    private final Deadline deadline;
+    private final LoadedModel model;
+    private final LoadTimes loadTimes;
+
+    VariantRun(Model source, Job job, Local local, JobEvents events) throws Exception {
+        this.job = job;
+        this.local = local;
+        this.events = events;
+        deadline = new Deadline(local.clock(), job.timeLeftNanos());
+        LoadProfile profile = new LoadProfile(local.clock());
+        try (Span ignored = profile.phase(LoadProfile.OTHER)) {
+            model = source.load(job.variant(), profile);
+        }
+        loadTimes = profile.snapshot();
+    }
+
+    /** Runs every case of a job. Whatever the model throws becomes a row. */
+    static void runAll(Model source, Job job, Local local, JobEvents events) {
+        events.started(0);
+        VariantRun run;
+        try {
+            run = new VariantRun(source, job, local, events);
+        } catch (Throwable exception) {
+            failAll(job, Failure.whileLoading(exception), events);
+            return;
+        }
+        try (run) {
+            for (int index = 0; index < job.cases().size(); index++) {
+                events.started(index);
+                Case each = job.cases().get(index);
+                Result result;
+                Failure failure = null;
+                try {
+                    result = run.measure(each);
+                } catch (InterruptedException e) {
+                    Thread.currentThread().interrupt();
+                    result = Row.ended(job.model(), job.variant(), each, Status.SKIPPED, "the run was interrupted");
+                } catch (Throwable exception) {
+                    failure = Failure.at(each.shape(), exception);
+                    result = Row.ended(job.model(), job.variant(), each, Status.FAILED, failure.message());
+                }
+                events.completed(index, result, failure);
+            }
+        } catch (RuntimeException closing) {
+            System.getLogger(VariantRun.class.getName()).log(System.Logger.Level.WARNING, "closing " + job.model() + " failed", closing);
+        }
+    }
+
+    static void failAll(Job job, Failure failure, JobEvents events) {
+        for (int index = 0; index < job.cases().size(); index++) {
+            events.started(index);
+            events.completed(index, Row.ended(job.model(), job.variant(), job.cases().get(index), Status.FAILED, failure.message()), failure);
+        }
+    }
+
+    Result measure(Case each) throws Exception {
+        if (Thread.interrupted()) {
+            throw new InterruptedException();
+        }
+        if (deadline.hasPassed()) {
+            return outOfTime(each);
+        }
+        List<Caller<?>> callers = new ArrayList<>();
+        try {
+            while (callers.size() < (each.traffic() == null ? 1 : each.traffic().callers())) {
+                callers.add(Caller.open(model, each.shape(), job, callers.size(), local.clock()));
+            }
+            return measure(each, callers);
+        } finally {
+            callers.forEach(Caller::close);
+        }
+    }
+
+    private Result measure(Case each, List<Caller<?>> callers) throws Exception {
+        Row row = new Row(job.model(), job.variant(), each);
+        row.compute = model.compute().orElse(null);
+        row.load = loadTimes;
+        row.replay = callers.get(0).workload().replay().orElse(null);
+        row.warnings.addAll(model.warnings());
+        row.warnings.addAll(Diagnostics.ofThisJvm());
+
+        long origin = local.clock().nanoTime();
+        warmUp(row, callers, origin);
+        if (!timeCalls(row, each, callers, origin)) {
+            return outOfTime(each);
+        }
+        lookInside(row, callers);
+        return row.build();
+    }
+
+    private void warmUp(Row row, List<Caller<?>> callers, long origin) throws Exception {
+        StoppingRule rule = Objects.requireNonNullElseGet(local.warmupRule(), job.pacing()::warmupRule);
+        TimedPass pass = new TimedPass(callers, local.clock()).run(rule, deadline, progress("warming up"));
+        List<String> unsettled = pass.measurement().warnings();
+        boolean judged = local.warmupRule() != null || job.pacing().warmup() == null;
+        row.warmup = new Warmup(pass.calls(), pass.elapsed().toNanos() / 1e6, judged ? unsettled.isEmpty() : null, pass.measurement().log().samples(origin));
+        row.firstCallMs = pass.calls() == 0 ? null : pass.measurement().log().firstMs();
+        row.warnings.addAll(unsettled);
+        callers.forEach(caller -> caller.generation().ifPresent(GenerateProfile::reset));
+    }
+
+    /** The latency pass, with the counters around it; false if the time budget left no room for a call. */
+    private boolean timeCalls(Row row, Case each, List<Caller<?>> callers, long origin) throws Exception {
+        Host.Ticks ticks = Host.ticks();
+        long compileMillis = Jvm.compileMillis();
+        long pauses = Jvm.gcPauses();
+        long began = System.nanoTime();
+        Measurement measurement = each.traffic() != null
+                ? new LoadPass(callers, each.traffic(), each.shape().batchSize(), job, local.clock()).run(deadline, progress("measuring"))
+                : new TimedPass(callers, local.clock())
+                        .run(Objects.requireNonNullElseGet(local.measurementRule(), job.pacing()::measurementRule), deadline, progress("measuring"))
+                        .measurement();
+        Long compiled = Jvm.rise(compileMillis, Jvm.compileMillis());
+        double tookMillis = (System.nanoTime() - began) / 1e6;
+        SampleLog log = measurement.log();
+        if (log.count() == 0) {
+            if (!measurement.outOfTime()) {
+                throw new IllegalStateException("the measurement rule stopped before the first call; let it make one or more");
+            }
+            return false;
+        }
+        long calls = Math.max(1, measurement.traffic() == null ? log.count() : callsMade(measurement.traffic(), each.shape()));
+        row.memory = memory(callers, measurement.allocatedBytes() == null ? null : (double) measurement.allocatedBytes() / calls, Jvm.gcPauses() - pauses);
+        row.traffic = measurement.traffic();
+        row.measured(log.stats().orElseThrow(), log.samples(origin));
+        row.tail = log.tail();
+        row.firstCallMs = Objects.requireNonNullElse(row.firstCallMs, log.firstMs());
+
+        row.warnings.addAll(measurement.warnings());
+        if (measurement.outOfTime()) {
+            row.warnings.add("cut short after " + log.count() + " calls: " + Deadline.REASON);
+        }
+        if (row.replay == null && (each.traffic() == null || each.traffic().rate() == null)) {
+            row.warnings.addAll(Diagnostics.ofSeries(log.durationsMs()));
+        }
+        if (local.clock().equals(NanoClock.SYSTEM)) {
+            row.warnings.addAll(Diagnostics.ofMachine(measurement.throttled(), ticks, Host.ticks()));
+            row.warnings.addAll(Diagnostics.ofClock(Statistics.median(log.durationsMs()), Diagnostics.systemClockCostNanos()));
+            row.warnings.addAll(job.pacing().warmup() == null ? List.of() : Diagnostics.ofCompilation(compiled, tookMillis));
+        }
+        return true;
+    }
+
+    private static long callsMade(TrafficStats traffic, Shape shape) {
+        return (traffic.completed() + traffic.errors() + traffic.timeouts()) / (traffic.batched() ? shape.batchSize() : 1);
+    }
+
+    private Memory memory(List<Caller<?>> callers, @Nullable Double allocatedPerCall, long pauses) {
+        MemoryMXBean heap = ManagementFactory.getMemoryMXBean();
+        Long peak = Host.resident().peak();
+        long committed = heap.getHeapMemoryUsage().getCommitted();
+        Long live = null;
+        if (local.isFork()) {
+            heap.gc();
+            live = heap.getHeapMemoryUsage().getUsed();
+        }
+        long[] caches = callers.stream().flatMapToLong(caller -> caller.workload().kvCacheBytes().stream()).toArray();
+        return new Memory(
+                model.weightsBytes().stream().boxed().findFirst().orElse(null),
+                caches.length == 0 ? null : Arrays.stream(caches).sum(),
+                peak, local.isFork() ? Memory.FORK : Memory.PROCESS, allocatedPerCall, live, committed, pauses);
+    }
+
+    private void lookInside(Row row, List<Caller<?>> callers) throws Exception {
+        List<OpTime> ops = BreakdownPass.run(callers.get(0));
+        if (!ops.isEmpty()) {
+            row.breakdown = BreakdownPass.summarize(ops);
+            callers.get(0).generation().ifPresent(profile -> profile.addGemm(
+                    BreakdownPass.gemm(ops, Role.ATTENTION_PROJECTION), BreakdownPass.gemm(ops, Role.FFN), BreakdownPass.gemm(ops, Role.LM_HEAD)));
+        }
+        row.generate = callers.stream().flatMap(caller -> caller.generation().flatMap(GenerateProfile::snapshot).stream()).reduce(GenerateTimes::merge).orElse(null);
+    }
+
+    private Result outOfTime(Case each) {
+        return Row.ended(job.model(), job.variant(), each, Status.SKIPPED, Deadline.REASON);
+    }
+
+    private PassProgress progress(String phase) {
+        return (elapsed, left) -> events.progressed(phase, elapsed, left);
+    }
+
+    @Override
+    public void close() {
+        model.close();
+    }
+}

@@ -1,0 +1,72 @@
+package dev.tensorgauge.internal;
+
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+/** What Linux tells about the machine and this process. Elsewhere, every answer is null. */
+public final class Host {
+    private Host() {}
+
+    public static @Nullable String cpuModel() {
+        String model = field(read(Path.of("/proc/cpuinfo")), "model name");
+        return model != null ? model : System.getenv("PROCESSOR_IDENTIFIER");
+    }
+
+    /** The resident set in bytes; {@code peak} is the kernel's own high-water mark. */
+    public record Resident(@Nullable Long total, @Nullable Long anonymous, @Nullable Long fileBacked, @Nullable Long peak) {}
+
+    public static Resident resident() {
+        String status = read(Path.of("/proc/self/status"));
+        return new Resident(
+                kilobytes(status, "VmRSS"), kilobytes(status, "RssAnon"), kilobytes(status, "RssFile"), kilobytes(status, "VmHWM"));
+    }
+
+    /** Memory in use on the whole machine, not counting caches that the kernel would give up. */
+    public static @Nullable Long memoryUsed() {
+        String info = read(Path.of("/proc/meminfo"));
+        Long total = memoryTotal();
+        Long available = kilobytes(info, "MemAvailable");
+        return total == null || available == null ? null : total - available;
+    }
+
+    public static @Nullable Long memoryTotal() {
+        return kilobytes(read(Path.of("/proc/meminfo")), "MemTotal");
+    }
+
+    /** Scheduler ticks since boot, over all processors; stolen ones went to another guest of the hypervisor. */
+    public record Ticks(long total, long stolen) {}
+
+    public static @Nullable Ticks ticks() {
+        String line = field(read(Path.of("/proc/stat")), "cpu");
+        if (line == null) {
+            return null;
+        }
+        long[] ticks = Arrays.stream(line.split(" +")).limit(8).mapToLong(Long::parseLong).toArray();
+        return ticks.length < 8 ? null : new Ticks(Arrays.stream(ticks).sum(), ticks[7]);
+    }
+
+    private static @Nullable Long kilobytes(String text, String name) {
+        String value = field(text, name);
+        return value == null ? null : 1024 * Long.parseLong(value.replace("kB", "").strip());
+    }
+
+    /** The rest of the line that starts with a name, as in "name: value" and "name value". */
+    static @Nullable String field(String text, String name) {
+        Matcher line = Pattern.compile("^" + name + "[ \\t:]+(.*)$", Pattern.MULTILINE).matcher(text);
+        return line.find() ? line.group(1).strip() : null;
+    }
+
+    /** A kernel file's text, or nothing where this system lacks it. */
+    static String read(Path file) {
+        try {
+            return Files.readString(file, StandardCharsets.ISO_8859_1).strip();
+        } catch (IOException absent) {
+            return "";
+        }
+    }
+}

@@ -1,0 +1,65 @@
+package dev.tensorgauge.internal;
+
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.LinkedHashSet;
+import java.util.List;
+/** Argument checks whose messages give the value, what was expected and the remedy. */
+public final class Require {
+    private Require() {}
+
+    public static int atLeast(int minimum, int value, String what) {
+        if (value < minimum) {
+            throw new IllegalArgumentException(what + " is " + value + "; use " + minimum + " or more");
+        }
+        return value;
+    }
+
+    public static double positive(double value, String what) {
+        if (!(value > 0) || Double.isInfinite(value)) {
+            throw new IllegalArgumentException(what + " is " + value + "; use a number above 0");
+        }
+        return value;
+    }
+
+    public static Duration positive(Duration value, String what) {
+        if (value.isNegative() || value.isZero()) {
+            throw new IllegalArgumentException(what + " is " + value + "; use a duration above 0");
+        }
+        return value;
+    }
+
+    public static double fraction(double value, String what) {
+        if (!(value > 0 && value < 1)) {
+            throw new IllegalArgumentException(
+                    what + " is " + value + "; use a fraction between 0 and 1, such as 0.05 for 5%");
+        }
+        return value;
+    }
+
+    public static double percentile(double value) {
+        if (!(value >= 0 && value <= 100)) {
+            throw new IllegalArgumentException("percentile is " + value + "; use 0 to 100");
+        }
+        return value;
+    }
+
+    public static String named(String value, String what) {
+        if (value == null || value.isBlank()) {
+            throw new IllegalArgumentException(what + " is empty; give a name");
+        }
+        return value;
+    }
+
+    /** The values of one axis of a sweep, in order and without repeats. */
+    public static <T> List<T> axis(List<T> values, String what) {
+        if (values.isEmpty()) {
+            throw new IllegalArgumentException("no " + what + " given; give at least one");
+        }
+        return List.copyOf(new LinkedHashSet<>(values));
+    }
+
+    public static List<Integer> counts(int[] values, String what) {
+        return axis(Arrays.stream(values).mapToObj(value -> atLeast(1, value, what)).toList(), what);
+    }
+}

@@ -1,0 +1,37 @@
+package dev.tensorgauge.model;
+
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+/** One variant of a model, in memory. Its workloads may run at the same time, each on one thread. */
+public interface LoadedModel extends AutoCloseable {
+    /** Readies calls of one shape for one caller. */
+    Workload<?> prepare(Shape shape) throws Exception;
+
+    /** Readies calls on the user's texts, for a model with {@link Axis#TEXTS}. A sequence length is the most to take. */
+    default Workload<?> replay(Shape shape, List<String> texts) throws Exception {
+        throw new UnsupportedOperationException("this model takes no texts");
+    }
+
+    /** Gives outputs to compare between precisions, or throws {@link UnsupportedOperationException} with the reason. */
+    default Evaluator evaluator() throws Exception {
+        throw new UnsupportedOperationException("this model gives no outputs to compare; implement LoadedModel.evaluator");
+    }
+
+    /** The path that really runs, such as "cpu vector-512". */
+    default Optional<String> compute() {
+        return Optional.empty();
+    }
+
+    default OptionalLong weightsBytes() {
+        return OptionalLong.empty();
+    }
+
+    /** What a reader of its numbers must know, such as a fallback that was taken. */
+    default List<String> warnings() {
+        return List.of();
+    }
+
+    @Override
+    default void close() {}
+}

@@ -1,0 +1,43 @@
+package dev.tensorgauge.model;
+
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.concurrent.CompletionStage;
+import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
+/** Calls of one shape, for one caller. */
+public interface Workload<I> extends AutoCloseable {
+    /** Makes one input of the pool, outside the timed region. */
+    I input(int index, RandomGenerator random) throws Exception;
+
+    /** The timed call. It returns when the work is done, on any device, unless {@link #isAsynchronous} says otherwise. */
+    @Nullable Object call(I input, TokenSink tokens) throws Exception;
+
+    /** How many inputs the calls take in turn. */
+    default int poolSize() {
+        return 8;
+    }
+
+    /** Whether {@link #call} returns a {@link CompletionStage}, which ends the call by completing. */
+    default boolean isAsynchronous() {
+        return false;
+    }
+
+    /** Runs one call with a timer on each op; empty if the model can't look inside itself. */
+    default List<OpTime> profile(I input) throws Exception {
+        return List.of();
+    }
+
+    default OptionalLong kvCacheBytes() {
+        return OptionalLong.empty();
+    }
+
+    /** What the inputs hold, if they are the user's texts. */
+    default Optional<Replay> replay() {
+        return Optional.empty();
+    }
+
+    @Override
+    default void close() {}
+}

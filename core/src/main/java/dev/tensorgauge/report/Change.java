@@ -1,0 +1,42 @@
+package dev.tensorgauge.report;
+
+import dev.tensorgauge.internal.Units;
+import dev.tensorgauge.stats.Interval;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+/**
+ * One figure of one row, compared.
+ *
+ * @param ratio the candidate over the baseline
+ * @param smallestVisibleSlowdown the least rise, as a fraction, that the interval's width would have let it call one
+ * @param pairRatios the ratio in each fresh pair of a live comparison
+ */
+public record Change(
+        String row, String figure, @Nullable Double baseline, @Nullable Double candidate, @Nullable Double ratio, Interval interval,
+        Verdict verdict, @Nullable Double smallestVisibleSlowdown, List<Double> pairRatios) {
+    public static final String LATENCY = "p50";
+    public static final String WEIGHTS = "weights";
+    public static final String PEAK_RSS = "peak RSS";
+    public static final String ACCURACY_LOSS = "loss";
+    public static final String STATUS = "status";
+
+    public Change {
+        pairRatios = List.copyOf(pairRatios);
+    }
+
+    /** For an interval of a ratio that is symmetric on the log scale; null if it is open. */
+    public static @Nullable Double smallestSlowdown(Interval ratio, double threshold) {
+        return ratio.low() == null || ratio.high() == null ? null : (1 + threshold) * Math.sqrt(ratio.high() / ratio.low()) - 1;
+    }
+
+    @Nullable String show(@Nullable Double value) {
+        if (value == null) {
+            return null;
+        }
+        return switch (figure) {
+            case LATENCY -> Units.millis(value);
+            case ACCURACY_LOSS -> Units.format("%.3f%%", 100 * value);
+            default -> Units.bytes(value);
+        };
+    }
+}

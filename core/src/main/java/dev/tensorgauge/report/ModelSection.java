@@ -1,0 +1,97 @@
+package dev.tensorgauge.report;
+
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+/** What a report says in words about one model, for each format that people read. */
+record ModelSection(String model, List<Result> rows, Summary.@Nullable Advice advice) {
+    static List<ModelSection> of(Report report) {
+        Map<String, List<Result>> byModel = report.results().stream().collect(Collectors.groupingBy(Result::model, LinkedHashMap::new, Collectors.toList()));
+        List<Summary.Advice> advice = report.summary() == null ? List.of() : report.summary().models();
+        return byModel.entrySet().stream()
+                .map(entry -> new ModelSection(entry.getKey(), entry.getValue(), advice.stream().filter(each -> each.model().equals(entry.getKey())).findFirst().orElse(null)))
+                .toList();
+    }
+
+    List<Result> succeeded() {
+        return rows.stream().filter(Result::isOk).toList();
+    }
+
+    /** What all its rows have in common, such as "cpu vector-512, fp32, 2 threads". */
+    String setting() {
+        String threads = distinct(row -> Objects.toString(row.threads(), null));
+        return Stream.of(distinct(Result::compute), distinct(Result::precision), threads.isEmpty() ? "" : threads + (threads.equals("1") ? " thread" : " threads"))
+                .filter(part -> !part.isEmpty())
+                .collect(Collectors.joining(", "));
+    }
+
+    private String distinct(Function<Result, @Nullable String> part) {
+        return rows.stream().map(part).filter(Objects::nonNull).distinct().collect(Collectors.joining(" / "));
+    }
+
+    List<Tables.Table> tables() {
+        return new Tables(succeeded()).all();
+    }
+
+    /** Failures and warnings. */
+    List<String> problems() {
+        return byRow(row -> {
+            List<String> lines = new ArrayList<>(row.warnings());
+            if (!row.isOk()) {
+                lines.add(0, row.status() + ": " + row.reason());
+            }
+            if (row.accuracy() != null && row.accuracy().caveat() != null) {
+                lines.add(row.accuracy().caveat());
+            }
+            return lines;
+        });
+    }
+
+    /** What explains the tables. */
+    List<String> notes() {
+        List<String> notes = new ArrayList<>();
+        Map<String, Long> needed = new TreeMap<>();
+        rows.stream().map(Result::confidence).filter(Objects::nonNull).forEach(confidence -> needed.putAll(confidence.samplesNeeded()));
+        if (!needed.isEmpty()) {
+            notes.add(needed.entrySet().stream().map(need -> need.getKey() + " needs " + need.getValue()).collect(Collectors.joining(", ", "* too few calls to trust: ", "")));
+        }
+        notes.addAll(byRow(row -> row.tail() == null ? List.of() : row.tail().findings()));
+        notes.addAll(byRow(row -> row.budget() == null || !row.isOk() ? List.of() : row.budget().reasons()));
+        return notes;
+    }
+
+    /** The advice, most important first; nothing where a lone variant without a budget leaves nothing to advise. */
+    List<String> verdict() {
+        boolean choice = succeeded().stream().map(Result::variant).distinct().count() > 1;
+        if (advice == null || (!choice && advice.budget() == null)) {
+            return List.of();
+        }
+        List<String> lines = new ArrayList<>(List.of(advice.verdict()));
+        if (choice && !advice.frontier().isEmpty()) {
+            lines.add("Unbeaten on speed, size and accuracy together: " + String.join("; ", advice.frontier()) + ".");
+        }
+        lines.addAll(advice.notes());
+        succeeded().stream()
+                .filter(row -> row.recommendation() != null && Objects.equals(row.precision(), advice.bestPrecision()))
+                .findFirst()
+                .ifPresent(row -> lines.add("Score of " + row.precision() + " at " + row.workload() + ": " + String.join("; ", Objects.requireNonNull(row.recommendation()).reasons()) + "."));
+        return lines;
+    }
+
+    /** Says each thing once, naming the rows that it concerns unless it concerns them all. */
+    private List<String> byRow(Function<Result, List<String>> lines) {
+        Function<Result, String> names = Tables.shortNames(rows);
+        Map<String, List<String>> concerned = new LinkedHashMap<>();
+        rows.forEach(row -> lines.apply(row).forEach(line -> concerned.computeIfAbsent(line, key -> new ArrayList<>()).add(names.apply(row))));
+        return concerned.entrySet().stream()
+                .map(entry -> (entry.getValue().size() == rows.size() ? "" : String.join(", ", entry.getValue()) + ": ") + entry.getKey())
+                .toList();
+    }
+}

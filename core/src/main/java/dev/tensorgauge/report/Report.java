@@ -1,0 +1,51 @@
+package dev.tensorgauge.report;
+
+import dev.tensorgauge.internal.Json;
+import dev.tensorgauge.internal.TextFiles;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Objects;
+/**
+ * All that a run found, as immutable data. {@link #toString} is the table.
+ *
+ * @param timestamp when the run began, in ISO 8601
+ * @param environment of the JVM that measured: a fork's, if there were forks
+ * @param ciFail whether a budget was given and, for some model, no requested variant met it
+ */
+public record Report(String timestamp, Environment environment, boolean ciFail, Summary summary, List<Result> results) {
+    private static final int FORMAT_VERSION = 1;
+
+    public Report {
+        Objects.requireNonNull(environment);
+        results = List.copyOf(results);
+    }
+
+    public String toJson() {
+        return Json.writeVersioned(FORMAT_VERSION, this);
+    }
+
+    public static Report fromJson(String json) {
+        return Json.readVersioned(json, FORMAT_VERSION, Report.class, "the report");
+    }
+
+    /** Reads a report that was saved as JSON. */
+    public static Report load(Path file) {
+        return Json.readVersioned(TextFiles.read(file), FORMAT_VERSION, Report.class, file.toString());
+    }
+
+    /** The report in a named format, such as "text" or "json". */
+    public String format(String format) {
+        return ReportWriter.named(format).write(this);
+    }
+
+    /** Saves in the format that the file's extension names. The file is replaced in one step, or not at all. */
+    public void save(Path file) throws IOException {
+        TextFiles.write(file, ReportWriter.forFile(file).write(this));
+    }
+
+    @Override
+    public String toString() {
+        return format("text");
+    }
+}

@@ -1,0 +1,38 @@
+package dev.tensorgauge.report;
+
+import dev.tensorgauge.model.Variant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+/** A run's counts, and its advice for each model. */
+public record Summary(@Nullable String profile, @Nullable String budget, int ok, int failed, int skipped, List<Advice> models, @Nullable Deployment deployment) {
+    public Summary {
+        models = List.copyOf(models);
+    }
+
+    /**
+     * Which variant of one model to ship.
+     *
+     * @param bestPrecision null if no variant ran, or none fits the budget
+     * @param score the best variant's mean score over its shapes
+     * @param frontier the variants that no other beats on speed, size and accuracy together
+     * @param budget how the requested variant that fared best did against the budget
+     * @param notes each precision's speed against fp32
+     */
+    public record Advice(
+            String model, @Nullable String bestPrecision, @Nullable Double score, @Nullable Double meanLatencyMs, String verdict,
+            List<String> frontier, BudgetCheck.@Nullable Outcome budget, List<String> notes) {
+        public Advice {
+            frontier = List.copyOf(frontier);
+            notes = List.copyOf(notes);
+        }
+    }
+
+    /**
+     * The configuration that a search found to serve the most requests inside the budget.
+     *
+     * @param containerLimitBytes null unless a fresh JVM measured the peak
+     */
+    public record Deployment(
+            Variant variant, int callers, int batchSize, double requestsPerSec, @Nullable Long containerLimitBytes,
+            @Nullable Long maxHeapBytes, String memoryAdvice) {}
+}

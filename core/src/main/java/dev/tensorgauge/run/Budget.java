@@ -1,0 +1,83 @@
+package dev.tensorgauge.run;
+
+import dev.tensorgauge.internal.Require;
+import dev.tensorgauge.report.BudgetCheck;
+import dev.tensorgauge.report.Result;
+import dev.tensorgauge.report.Status;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+/**
+ * Hard limits, such as {@code p99<50ms,rss<512MB}. The figures are {@code pN}, {@code median}, {@code mean} and
+ * {@code max} (ns, us, ms, s); {@code rss} and {@code size} (B, KB, MB, GB, as powers of 1024); {@code loss} and
+ * {@code accuracy} (% or a fraction); {@code cosine}; and {@code throughput} (samples a second).
+ */
+public final class Budget {
+    private final List<Limit> limits;
+
+    private Budget(List<Limit> limits) {
+        this.limits = limits;
+    }
+
+    public static Budget parse(String text) {
+        return new Budget(Arrays.stream(Require.named(text, "the budget").split("[,;]")).filter(part -> !part.isBlank()).map(Limit::parse).collect(
+                Collectors.collectingAndThen(Collectors.toList(), limits -> Require.axis(limits, "limit"))));
+    }
+
+    /** Reads a size such as "512MB". */
+    public static long parseBytes(String size) {
+        return (long) Limit.parse("size<" + size).bound();
+    }
+
+    /** Both budgets at once. */
+    public Budget and(Budget other) {
+        return new Budget(Stream.concat(limits.stream(), other.limits.stream()).distinct().toList());
+    }
+
+    /** Judges a row. A figure that was not measured, or a percentile from too few calls, never passes. */
+    public BudgetCheck check(Result row) {
+        if (!row.isOk()) {
+            BudgetCheck.Outcome outcome = row.status() == Status.FAILED ? BudgetCheck.Outcome.BROKEN : BudgetCheck.Outcome.UNDECIDED;
+            return new BudgetCheck(outcome, List.of(row.status() + ": " + row.reason()), null);
+        }
+        List<BudgetCheck> checks = new ArrayList<>(limits.stream().map(limit -> limit.check(row)).toList());
+        if (row.traffic() != null && !row.traffic().isClean()) {
+            checks.add(new BudgetCheck(BudgetCheck.Outcome.BROKEN, List.of("overloaded, or not every request was served"), null));
+        }
+        return BudgetCheck.worstOf(checks);
+    }
+
+    /** Whether a row's fastest call, size and accuracy are within the limits, as they must be under any load. */
+    public boolean admitsAtBest(Result row) {
+        return limits.stream().allMatch(limit -> limit.admitsAtBest(row));
+    }
+
+    /** The fewest calls from which its percentiles can be judged. */
+    public long callsNeeded() {
+        return limits.stream().mapToLong(Limit::callsNeeded).max().orElseThrow();
+    }
+
+    public boolean limitsAccuracy() {
+        return limits.stream().anyMatch(limit -> limit.kind() == Limit.Kind.ACCURACY);
+    }
+
+    /** The tightest limit on peak RSS. */
+    public OptionalLong rssBytes() {
+        return limits.stream().filter(limit -> limit.figure().equals("rss")).mapToLong(limit -> (long) limit.bound()).min();
+    }
+
+    /** The limits on latency alone, if there are any. */
+    public Optional<Budget> latencyLimits() {
+        List<Limit> onTime = limits.stream().filter(limit -> limit.kind() == Limit.Kind.TIME).toList();
+        return onTime.isEmpty() ? Optional.empty() : Optional.of(new Budget(onTime));
+    }
+
+    @Override
+    public String toString() {
+        return limits.stream().map(Limit::text).collect(Collectors.joining(","));
+    }
+}

@@ -1,0 +1,32 @@
+/** Measures any Java callable: benchmarks, profilers, statistics and reports. */
+module dev.tensorgauge.core {
+    requires com.fasterxml.jackson.databind;
+    requires HdrHistogram;
+    requires java.management;
+    requires jdk.management;
+    requires static org.jspecify;
+
+    exports dev.tensorgauge;
+    exports dev.tensorgauge.model;
+    exports dev.tensorgauge.profile;
+    exports dev.tensorgauge.report;
+    exports dev.tensorgauge.run;
+    exports dev.tensorgauge.stats;
+    exports dev.tensorgauge.internal to
+            dev.tensorgauge.engine,
+            dev.tensorgauge.cpu;
+
+    opens dev.tensorgauge.harness to
+            com.fasterxml.jackson.databind;
+    opens dev.tensorgauge.internal to
+            com.fasterxml.jackson.databind;
+    opens dev.tensorgauge.model to
+            com.fasterxml.jackson.databind;
+    opens dev.tensorgauge.run to
+            com.fasterxml.jackson.databind;
+    opens dev.tensorgauge.profile to
+            com.fasterxml.jackson.databind;
+
+    uses dev.tensorgauge.profile.DeviceProbe;
+    uses dev.tensorgauge.report.ReportWriter;
+}
