@@ -1,5 +1,12 @@
 package dev.tensorgauge.internal;
 
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import java.util.ArrayList;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.MapperFeature;
@@ -16,25 +23,32 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.UncheckedIOException;
 /** The one JSON dialect of stored files: snake_case records, explicit nulls, and a format version. */
 public final class Json {
-    private static final ObjectMapper MAPPER = JsonMapper.builder()
-            .propertyNamingStrategy(PropertyNamingStrategies.SNAKE_CASE)
-            .disable(MapperFeature.AUTO_DETECT_IS_GETTERS)
-            .enable(SerializationFeature.WRITE_ENUMS_USING_TO_STRING)
-            .enable(DeserializationFeature.READ_ENUMS_USING_TO_STRING)
-            .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
-            .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
+    private static final int MAX_DEPTH = 64;
+    private static final JsonFactory PARSERS = JsonFactory.builder()
             .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)
+            .streamReadConstraints(StreamReadConstraints.builder().maxNestingDepth(MAX_DEPTH).build())
             .build();
+
+    /** Started only when a record is first read or written. */
+    private static final class Binding {
+        static final ObjectMapper MAPPER = JsonMapper.builder()
+                .propertyNamingStrategy(PropertyNamingStrategies.SNAKE_CASE)
+                .disable(MapperFeature.AUTO_DETECT_IS_GETTERS)
+                .enable(SerializationFeature.WRITE_ENUMS_USING_TO_STRING)
+                .enable(DeserializationFeature.READ_ENUMS_USING_TO_STRING)
+                .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
+                .build();
+    }
 
     private Json() {}
 
     /** Writes on one line. */
     public static String write(Object value) {
-        return write(MAPPER.writer(), value);
+        return write(Binding.MAPPER.writer(), value);
     }
 
     public static String pretty(Object value) {
-        return write(MAPPER.writerWithDefaultPrettyPrinter(), value);
+        return write(Binding.MAPPER.writerWithDefaultPrettyPrinter(), value);
     }
 
     private static String write(ObjectWriter writer, Object value) {
@@ -47,33 +61,71 @@ public final class Json {
 
     /** Parses text; {@code what} names it in errors. */
     public static JsonNode parse(String json, String what) {
-        try {
-            JsonNode tree = MAPPER.readTree(json.startsWith("\uFEFF") ? json.substring(1) : json);
-            if (tree.isMissingNode()) {
-                throw new IllegalArgumentException(what + " is empty; expected JSON");
-            }
-            return tree;
-        } catch (JsonProcessingException e) {
-            throw invalid(what, e);
-        }
+        return single(parseAll(json, false, what), what);
     }
 
-    /** Parses values that follow one another, as in JSON Lines. A top-level array gives its items. */
+    public static JsonNode parseWithoutDuplicates(String json, String what) {
+        return single(parseAll(json, true, what), what);
+    }
+
+    /** Parses values that follow one another, as in JSON Lines. A lone array gives its items. */
     public static List<JsonNode> parseSequence(String json, String what) {
-        try (var values = MAPPER.readerFor(JsonNode.class)
-                .without(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
-                .<JsonNode>readValues(json)) {
-            return values.readAll();
+        List<JsonNode> values = parseAll(json, false, what);
+        return values.size() == 1 && values.get(0).isArray() ? values.get(0).valueStream().toList() : values;
+    }
+
+    private static JsonNode single(List<JsonNode> values, String what) {
+        if (values.size() != 1) {
+            throw new IllegalArgumentException(what + (values.isEmpty() ? " is empty" : " holds " + values.size() + " values") + "; expected one JSON value");
+        }
+        return values.get(0);
+    }
+
+    private static List<JsonNode> parseAll(String json, boolean strict, String what) {
+        try (JsonParser parser = PARSERS.createParser(json.startsWith("\uFEFF") ? json.substring(1) : json)) {
+            parser.configure(JsonParser.Feature.STRICT_DUPLICATE_DETECTION, strict);
+            List<JsonNode> values = new ArrayList<>();
+            while (parser.nextToken() != null) {
+                values.add(tree(parser));
+            }
+            return values;
         } catch (JsonProcessingException e) {
-            throw invalid(what, e);
+            String line = e.getLocation() == null ? "" : " at line " + e.getLocation().getLineNr();
+            throw new IllegalArgumentException(what + " is not valid JSON" + line + " (" + brief(e) + "); check that it is whole", e);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
     }
 
-    private static IllegalArgumentException invalid(String what, JsonProcessingException e) {
-        String line = e.getLocation() == null ? "" : " at line " + e.getLocation().getLineNr();
-        return new IllegalArgumentException(what + " is not valid JSON" + line + " (" + brief(e) + "); check that it is whole", e);
+    /** Builds the value that the parser stands on. The mapper could, but starting it takes longer than loading a small model. */
+    private static JsonNode tree(JsonParser parser) throws IOException {
+        JsonNodeFactory nodes = JsonNodeFactory.instance;
+        return switch (parser.currentToken()) {
+            case START_OBJECT -> {
+                ObjectNode object = nodes.objectNode();
+                for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
+                    parser.nextToken();
+                    object.set(name, tree(parser));
+                }
+                yield object;
+            }
+            case START_ARRAY -> {
+                ArrayNode array = nodes.arrayNode();
+                while (parser.nextToken() != JsonToken.END_ARRAY) {
+                    array.add(tree(parser));
+                }
+                yield array;
+            }
+            case VALUE_STRING -> nodes.textNode(parser.getText());
+            case VALUE_NUMBER_INT -> switch (parser.getNumberType()) {
+                case INT -> nodes.numberNode(parser.getIntValue());
+                case LONG -> nodes.numberNode(parser.getLongValue());
+                default -> nodes.numberNode(parser.getBigIntegerValue());
+            };
+            case VALUE_NUMBER_FLOAT -> nodes.numberNode(parser.getDoubleValue());
+            case VALUE_TRUE, VALUE_FALSE -> nodes.booleanNode(parser.getBooleanValue());
+            default -> nodes.nullNode();
+        };
     }
 
     public static <T> T read(String json, Class<T> type, String what) {
@@ -96,14 +148,14 @@ public final class Json {
 
     /** Writes a record with a leading {@code format_version}, for {@link #readVersioned}. */
     public static String writeVersioned(int version, Object value) {
-        ObjectNode tree = MAPPER.createObjectNode().put("format_version", version);
-        tree.setAll(MAPPER.<ObjectNode>valueToTree(value));
+        ObjectNode tree = Binding.MAPPER.createObjectNode().put("format_version", version);
+        tree.setAll(Binding.MAPPER.<ObjectNode>valueToTree(value));
         return pretty(tree);
     }
 
     private static <T> T convert(JsonNode tree, Class<T> type, String what) {
         try {
-            return MAPPER.treeToValue(tree, type);
+            return Binding.MAPPER.treeToValue(tree, type);
         } catch (JsonProcessingException e) {
             String cause = e.getCause() instanceof NullPointerException ? "a required field is missing" : brief(e);
             throw new IllegalArgumentException(what + " does not have the expected form (" + cause + ")", e);

@@ -16,6 +16,7 @@ public interface Tokenizer extends AutoCloseable {
 
     /** Opens a Hugging Face {@code tokenizer.json}; found with {@link ServiceLoader}. */
     interface Provider {
-        Tokenizer open(Path tokenizerJson, int maxTokens) throws IOException;
+        /** With {@code lowerCase}, texts are put in lower case before the tokenizer sees them. */
+Tokenizer open(Path tokenizerJson, int maxTokens, boolean lowerCase) throws IOException;
     }
 }

@@ -1,5 +1,8 @@
 package dev.tensorgauge.report;
 
+import dev.tensorgauge.internal.TextFiles;
+import java.io.IOException;
+import java.nio.file.Path;
 import dev.tensorgauge.internal.Json;
 import dev.tensorgauge.internal.Units;
 import dev.tensorgauge.stats.Interval;
@@ -40,6 +43,11 @@ public record ComparisonReport(String baseline, String candidate, double thresho
 
     public static ComparisonReport fromJson(String json) {
         return Json.readVersioned(json, 1, ComparisonReport.class, "the comparison");
+    }
+
+    /** Saves in the format that the file's extension names. The file is replaced in one step, or not at all. */
+    public void save(Path file) throws IOException {
+        TextFiles.write(file, ReportWriter.forFile(file).write(this));
     }
 
     String headline() {

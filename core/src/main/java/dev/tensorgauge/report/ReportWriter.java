@@ -19,6 +19,11 @@ public interface ReportWriter {
 
     String write(Report report);
 
+    /** Writes a comparison, if the format has a form for one. */
+    default String write(ComparisonReport comparison) {
+        throw new IllegalArgumentException("a comparison can't be written as " + name() + "; use text or json");
+    }
+
     static List<ReportWriter> all() {
         return Stream.concat(Arrays.stream(BuiltInFormat.values()).map(BuiltInFormat::writer), ServiceLoader.load(ReportWriter.class).stream().map(ServiceLoader.Provider::get)).toList();
     }

@@ -1,0 +1,124 @@
+package dev.tensorgauge.cli;
+
+import dev.tensorgauge.RunBuilder;
+import dev.tensorgauge.internal.Units;
+import dev.tensorgauge.report.BudgetCheck;
+import dev.tensorgauge.report.Report;
+import dev.tensorgauge.run.BenchmarkException;
+import dev.tensorgauge.run.ForkOptions;
+import dev.tensorgauge.run.Texts;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+/** The flags that bench and suite share. */
+final class RunOptions {
+    @Option(names = "--backend", paramLabel = "NAMES", description = "Backends (default: cpu).")
+    @Nullable String backends;
+
+    @Option(names = "--threads", paramLabel = "N,N", description = "Threads for each call (default: all processors).")
+    @Nullable String threads;
+
+    @Option(names = "--generate", paramLabel = "N", description = "Generate exactly N tokens after each prompt.")
+    @Nullable Integer generate;
+
+    @Option(names = "--random-weights", description = "Use seeded weights, which need only the config.")
+    boolean randomWeights;
+
+    @Option(names = "--texts", paramLabel = "FILE", description = "Your texts, as lines, JSON Lines or CSV, for accuracy; bench also replays them.")
+    @Nullable Path texts;
+
+    @Option(names = "--text-column", paramLabel = "NAME", description = "The column or field of the texts (default: text).")
+    @Nullable String textColumn;
+
+    @Option(names = "--budget", paramLabel = "LIMITS", description = "Hard limits, such as 'p99<50ms,rss<512MB,size<30MB,loss<1%%'.")
+    @Nullable String budget;
+
+    @Option(names = "--forks", paramLabel = "N", description = "Fresh JVMs for each variant; 0 runs in this one.")
+    @Nullable Integer forks;
+
+    @Option(names = "--fork-java", paramLabel = "PATH", description = "The Java of the forks (default: this one).")
+    @Nullable Path forkJava;
+
+    @Option(names = "--fork-class-path", paramLabel = "PATH", description = "The class path of the forks (default: this one).")
+    @Nullable String forkClassPath;
+
+    @Option(names = "--fork-flag", paramLabel = "FLAG", description = "One more JVM flag for the forks, as in --fork-flag=-Xmx1g.")
+    List<String> forkFlags = new ArrayList<>();
+
+    @Option(names = "--fork-timeout", paramLabel = "TIME", description = "How long a fork may be silent (default: 10m).")
+    @Nullable String forkTimeout;
+
+    @Option(names = "--time-budget", paramLabel = "TIME", description = "Skip whatever is left after this long, such as 10m.")
+    @Nullable String timeBudget;
+
+    @Option(names = "--seed", paramLabel = "N", description = "The seed of inputs and arrivals.")
+    @Nullable Long seed;
+
+    @Option(names = {"-q", "--quiet"}, description = "Show no progress.")
+    boolean quiet;
+
+    @Mixin
+    Output output = new Output();
+
+    void applyTo(RunBuilder<?> run) {
+        output.check();
+        Optional.ofNullable(backends).ifPresent(list -> run.backends(Arguments.words(list).toArray(String[]::new)));
+        Optional.ofNullable(threads).ifPresent(list -> run.threads(Arguments.integers(list, "--threads")));
+        Optional.ofNullable(generate).ifPresent(run::generate);
+        Optional.ofNullable(texts).ifPresent(file -> run.texts(textColumn == null ? Texts.read(file) : Texts.read(file, textColumn)));
+        Optional.ofNullable(budget).ifPresent(run::budget);
+        Optional.ofNullable(timeBudget).ifPresent(time -> run.timeBudget(Arguments.duration(time, "--time-budget")));
+        Optional.ofNullable(seed).ifPresent(run::seed);
+        if (textColumn != null && texts == null) {
+            throw new IllegalArgumentException("--text-column names a column of no file; add --texts FILE");
+        }
+        applyForks(run);
+        if (!quiet) {
+            run.showProgress();
+        }
+    }
+
+    private void applyForks(RunBuilder<?> run) {
+        ForkOptions options = VectorModule.forkOptions().plusFlags(forkFlags.toArray(String[]::new));
+        options = forkJava == null ? options : options.withJava(forkJava);
+        options = forkClassPath == null ? options : options.withClassPath(forkClassPath);
+        options = forkTimeout == null ? options : options.withTimeout(Arguments.duration(forkTimeout, "--fork-timeout"));
+        run.forkOptions(options);
+        if (forks != null) {
+            run.forks(forks);
+        } else if (forkJava != null || forkClassPath != null || forkTimeout != null || !forkFlags.isEmpty()) {
+            run.forks(1);
+        }
+    }
+
+    /** Runs, writes the report even if nothing succeeded, and returns the exit code. */
+    int finish(Supplier<Report> run) {
+        Report report;
+        try {
+            report = run.get();
+        } catch (BenchmarkException nothingSucceeded) {
+            output.write(nothingSucceeded.report());
+            throw nothingSucceeded;
+        }
+        output.write(report);
+        if (output.file == null && !output.check().name().equals("text")) {
+            report.results().stream().flatMap(row -> Stream.concat(Stream.ofNullable(row.reason()), row.warnings().stream())).distinct()
+                    .forEach(warning -> System.err.println("warning: " + Units.printable(warning)));
+        }
+        return exitCode(report);
+    }
+
+    private static int exitCode(Report report) {
+        if (report.summary().failed() > 0) {
+            return Main.FAILED;
+        }
+        boolean broken = report.summary().models().stream().anyMatch(advice -> advice.budget() == BudgetCheck.Outcome.BROKEN);
+        return broken ? Main.GATE_FAILED : report.ciFail() ? Main.UNDECIDED : Main.DONE;
+    }
+}

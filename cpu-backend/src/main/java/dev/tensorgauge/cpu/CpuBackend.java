@@ -1,0 +1,159 @@
+package dev.tensorgauge.cpu;
+
+import dev.tensorgauge.engine.backend.Backend;
+import dev.tensorgauge.engine.backend.BufferPlan;
+import dev.tensorgauge.engine.backend.EncodedMatrix;
+import dev.tensorgauge.engine.backend.Plan;
+import dev.tensorgauge.engine.graph.Graph;
+import dev.tensorgauge.engine.graph.Node;
+import dev.tensorgauge.engine.graph.Op;
+import dev.tensorgauge.engine.graph.Weight;
+import dev.tensorgauge.internal.Units;
+import dev.tensorgauge.profile.LoadProfile;
+import dev.tensorgauge.profile.Span;
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+/** One model's weights on the Java heap, and the plans that run on them. */
+final class CpuBackend implements Backend {
+    // Left for the collector and for everything else in the JVM.
+    private static final double USABLE_HEAP = 0.95;
+
+    private final KernelChoice choice;
+    private final int threads;
+    private final Map<Weight, Object> weights = new ConcurrentHashMap<>();
+    private final Set<CpuPlan> plans = ConcurrentHashMap.newKeySet();
+    private final AtomicLong bytes = new AtomicLong();
+    private long weightBytes;
+    private boolean closed;
+
+    CpuBackend(KernelChoice choice, int threads) {
+        this.choice = choice;
+        this.threads = threads;
+    }
+
+    @Override
+    public String compute() {
+        return choice.compute();
+    }
+
+    @Override
+    public List<String> warnings() {
+        List<String> warnings = new ArrayList<>();
+        if (choice.fallback() != null) {
+            warnings.add(choice.fallback());
+        }
+        int processors = Runtime.getRuntime().availableProcessors();
+        if (threads > processors) {
+            warnings.add(threads + " threads share " + processors + " processors; use " + processors + " or fewer");
+        }
+        return warnings;
+    }
+
+    /** Counts what backends hold, not what the heap does, since much of that may be garbage. */
+    @Override
+    public void requireRoom(long wanted, String what) {
+        long heap = Runtime.getRuntime().maxMemory();
+        long held = CpuProbe.HELD_BYTES.get();
+        if (wanted + held > USABLE_HEAP * heap) {
+            throw new IllegalArgumentException(what + " would take " + Units.bytes((double) wanted) + (held > 0 ? " beside the " + Units.bytes((double) held) + " in use" : "")
+                    + ", and the heap has " + Units.bytes((double) heap) + "; raise -Xmx, or use a smaller shape or precision");
+        }
+    }
+
+    @Override
+    public synchronized void hold(Weight weight, EncodedMatrix data, LoadProfile profile) {
+        requireOpen();
+        if (data.rows() != weight.rows() || data.columns() != weight.columns()) {
+            throw new IllegalArgumentException("got " + data.rows() + " x " + data.columns() + " values for " + weight);
+        }
+        try (Span _ = profile.phase(LoadProfile.MATERIALIZE)) {
+            Object held = switch (weight.kind()) {
+                case MATRIX -> new PackedMatrix(weight, data);
+                case TABLE, SMALL_TABLE -> new EncodedMatrix(data.encoding(), data.rows(), data.columns(), onHeap(data.codes()), onHeap(data.scales()));
+                case GAIN, BIAS -> {
+                    float[] values = new float[weight.columns()];
+                    data.reader().values(0, values, 0);
+                    yield values;
+                }
+            };
+            weights.put(weight, held);
+            long size = held instanceof PackedMatrix packed ? packed.bytes() : data.bytes();
+            weightBytes += size;
+            account(size);
+        }
+    }
+
+    /** Backed by longs, which reach 16 GB where bytes would stop at 2. */
+    private static MemorySegment onHeap(MemorySegment source) {
+        long[] storage = new long[Math.toIntExact(Math.ceilDiv(source.byteSize(), Long.BYTES))];
+        return MemorySegment.ofArray(storage).asSlice(0, source.byteSize()).copyFrom(source);
+    }
+
+    @Override
+    public synchronized Plan compile(Graph graph) {
+        requireOpen();
+        BufferPlan layout = new BufferPlan(graph);
+        Map<Op.Cache, Long> caches = new HashMap<>();
+        for (Node node : graph.nodes()) {
+            if (node.op() instanceof Op.Attention attention && attention.cache() != null) {
+                caches.put(attention.cache(), KvCache.bytes(attention));
+            }
+        }
+        long size = layout.bytes() + caches.values().stream().mapToLong(Long::longValue).sum();
+        requireRoom(size, "the buffers of this shape");
+        CpuPlan plan = new CpuPlan(graph, new Workbench(this, layout), size, ended -> {
+            plans.remove(ended);
+            account(-ended.bytes());
+        });
+        plans.add(plan);
+        account(size);
+        return plan;
+    }
+
+    private void account(long change) {
+        bytes.addAndGet(change);
+        CpuProbe.HELD_BYTES.addAndGet(change);
+    }
+
+    private void requireOpen() {
+        if (closed) {
+            throw new IllegalStateException("the model is closed; load it again");
+        }
+    }
+
+    <T> T held(Weight weight, Class<T> form) {
+        Object held = weights.get(weight);
+        if (!form.isInstance(held)) {
+            throw new IllegalArgumentException("the backend holds no " + weight + " for this use; give it to hold before compiling");
+        }
+        return form.cast(held);
+    }
+
+    Kernels kernels() {
+        return choice.kernels();
+    }
+
+    int threads() {
+        return threads;
+    }
+
+    @Override
+    public long bytesInUse() {
+        return bytes.get();
+    }
+
+    @Override
+    public synchronized void close() {
+        closed = true;
+        plans.forEach(CpuPlan::close);
+        weights.clear();
+        account(-weightBytes);
+        weightBytes = 0;
+    }
+}

@@ -1,0 +1,126 @@
+package dev.tensorgauge.cpu;
+
+import dev.tensorgauge.engine.backend.Plan;
+import dev.tensorgauge.engine.graph.Graph;
+import dev.tensorgauge.engine.graph.Stage;
+import dev.tensorgauge.engine.graph.Tensor;
+import java.util.BitSet;
+import java.util.Objects;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+/** A graph as steps over heap arrays. Closing it during a run can't harm the JVM: the run ends with an exception. */
+final class CpuPlan implements Plan {
+    private final Step[][] stepsOfNode;
+    private final Workers workers;
+    private final Consumer<CpuPlan> onClose;
+    private final AtomicBoolean closed = new AtomicBoolean();
+    private final long bytes;
+
+    // By tensor id: the inputs and outputs that the host may touch, and their arrays.
+    private final @Nullable Tensor[] exposed;
+    private final @Nullable Object[] arrays;
+    private final BitSet inputs = new BitSet();
+
+    CpuPlan(Graph graph, Workbench bench, long bytes, Consumer<CpuPlan> onClose) {
+        this.bytes = bytes;
+        this.onClose = onClose;
+        StepCompiler compiler = new StepCompiler(bench);
+        stepsOfNode = graph.nodes().stream().map(node -> compiler.compile(node).toArray(Step[]::new)).toArray(Step[][]::new);
+        exposed = new Tensor[graph.tensorCount()];
+        arrays = new Object[graph.tensorCount()];
+        Stream.concat(graph.inputs().stream(), graph.outputs().stream()).forEach(tensor -> {
+            exposed[tensor.id()] = tensor;
+            arrays[tensor.id()] = tensor.type() == Tensor.Type.FLOAT ? bench.floats(tensor) : bench.ints(tensor);
+        });
+        graph.inputs().forEach(input -> inputs.set(input.id()));
+        workers = new Workers(bench.threads(), Stream.of(stepsOfNode).flatMap(Stream::of).mapToInt(Step::scratchFloats).max().orElse(0));
+    }
+
+    @Override
+    public void write(Tensor input, float[] values) {
+        System.arraycopy(values, 0, writable(input, Tensor.Type.FLOAT, values.length), 0, values.length);
+    }
+
+    @Override
+    public void write(Tensor input, int[] values) {
+        System.arraycopy(values, 0, writable(input, Tensor.Type.INT, values.length), 0, values.length);
+    }
+
+    @Override
+    public void read(Tensor tensor, float[] into) {
+        System.arraycopy(array(tensor, Tensor.Type.FLOAT, into.length), 0, into, 0, tensor.size());
+    }
+
+    @Override
+    public void read(Tensor tensor, int[] into) {
+        System.arraycopy(array(tensor, Tensor.Type.INT, into.length), 0, into, 0, tensor.size());
+    }
+
+    private Object writable(Tensor input, Tensor.Type type, int length) {
+        if (!inputs.get(input.id()) || length > input.size()) {
+            throw new IllegalArgumentException("can't write " + length + " values to " + input + "; write to an input, as many values as it has");
+        }
+        return array(input, type, length);
+    }
+
+    private Object array(Tensor tensor, Tensor.Type type, int hostLength) {
+        requireOpen();
+        if (tensor.id() >= exposed.length || !tensor.equals(exposed[tensor.id()])) {
+            throw new IllegalArgumentException(tensor + " is no input or output of this plan; mark it with GraphBuilder.output");
+        }
+        if (tensor.type() != type || hostLength < tensor.size()) {
+            throw new IllegalArgumentException("an array of " + hostLength + " " + type + " values does not fit " + tensor + "; give " + tensor.size() + " of its type");
+        }
+        return Objects.requireNonNull(arrays[tensor.id()]);
+    }
+
+    @Override
+    public void run(Stage stage) {
+        execute(stage, null);
+    }
+
+    @Override
+    public long[] profile(Stage stage) {
+        long[] nanos = new long[stage.to() - stage.from()];
+        execute(stage, nanos);
+        return nanos;
+    }
+
+    private void execute(Stage stage, long @Nullable [] nanos) {
+        workers.begin();
+        try {
+            for (int node = stage.from(); node < stage.to(); node++) {
+                requireOpen();
+                long start = nanos == null ? 0 : System.nanoTime();
+                for (Step step : stepsOfNode[node]) {
+                    workers.run(step);
+                }
+                if (nanos != null) {
+                    nanos[node - stage.from()] = System.nanoTime() - start;
+                }
+            }
+        } finally {
+            workers.end();
+        }
+    }
+
+    private void requireOpen() {
+        if (closed.get()) {
+            throw new IllegalStateException("the plan or its model is closed; load the model again");
+        }
+    }
+
+    long bytes() {
+        return bytes;
+    }
+
+    @Override
+    public void close() {
+        if (closed.compareAndSet(false, true)) {
+            workers.close();
+            onClose.accept(this);
+        }
+    }
+}

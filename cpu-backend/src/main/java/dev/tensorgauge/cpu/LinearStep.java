@@ -1,0 +1,111 @@
+package dev.tensorgauge.cpu;
+
+import dev.tensorgauge.engine.backend.Encoding;
+import dev.tensorgauge.engine.graph.Activation;
+import dev.tensorgauge.engine.graph.Op;
+import dev.tensorgauge.engine.graph.Tensor;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+import static dev.tensorgauge.cpu.Kernels.PANEL;
+
+/**
+ * A linear layer. A task is one panel of outputs for one band of rows: its sums build up in scratch, and get their
+ * activation and residual while they are still in the cache.
+ */
+final class LinearStep implements Step {
+    private static final int MOST_ROWS = 128;
+    private static final int TILE_ROWS = 4;
+
+    // So many rows of a panel take 32 KB, and stay in the first-level cache while a band goes over them.
+    private static final int SLAB = 128;
+
+    private final Kernels kernels;
+    private final PackedMatrix weights;
+    private final Activation activation;
+    private final float[] bias;
+    private final float[] x;
+    private final float @Nullable [] residual;
+    private final float[] out;
+    private final int rows;
+    private final int band;
+
+    LinearStep(Op.Linear op, Tensor output, Workbench bench) {
+        kernels = bench.kernels();
+        weights = bench.matrix(op.weight());
+        activation = op.activation();
+        bias = Arrays.copyOf(op.bias() == null ? new float[0] : bench.vector(op.bias()), weights.panels() * PANEL);
+        x = bench.floats(op.x());
+        residual = op.residual() == null ? null : bench.floats(op.residual());
+        out = bench.floats(output);
+        rows = output.rows();
+        // Bands of equal height; lower ones where there are too few panels to keep every thread busy.
+        int bands = Math.max(Math.ceilDiv(rows, MOST_ROWS), Math.min(rows / 16, Math.ceilDiv(2 * bench.threads(), weights.panels())));
+        band = Math.min(rows, Math.ceilDiv(rows, bands * TILE_ROWS) * TILE_ROWS);
+    }
+
+    @Override
+    public int tasks() {
+        return weights.panels() * Math.ceilDiv(rows, band);
+    }
+
+    @Override
+    public int scratchFloats() {
+        return Math.max(Math.max(MOST_ROWS, SLAB) * PANEL, weights.depth + Encoding.BLOCK);
+    }
+
+    @Override
+    public void run(int task, Scratch scratch) {
+        int panel = task % weights.panels();
+        int firstRow = task / weights.panels() * band;
+        int count = Math.min(band, rows - firstRow);
+        if (rows < TILE_ROWS && weights.encoding != Encoding.FP32) {
+            for (int row = firstRow; row < firstRow + count; row++) {
+                streamCodes(panel, row, scratch);
+                finish(panel, row, 1, scratch);
+            }
+        } else {
+            multiply(panel, firstRow, count, scratch);
+            finish(panel, firstRow, count, scratch);
+        }
+    }
+
+    /** For a lone row, as in decoding, the time is all in reading the weights, so they are widened in registers. */
+    private void streamCodes(int panel, int row, Scratch scratch) {
+        int padded = Math.ceilDiv(weights.depth, Encoding.BLOCK) * Encoding.BLOCK;
+        float[] input = scratch.second;
+        System.arraycopy(x, row * weights.depth, input, 0, weights.depth);
+        Arrays.fill(input, weights.depth, padded, 0);
+        System.arraycopy(bias, panel * PANEL, scratch.first, 0, PANEL);
+        kernels.multiplyEncoded(input, padded, weights.encoding, weights.words, weights.at(panel, 0), scratch.first);
+    }
+
+    /** For many rows, each slab of encoded weights is widened once, and then serves them all at fp32's speed. */
+    private void multiply(int panel, int firstRow, int count, Scratch scratch) {
+        for (int row = 0; row < count; row++) {
+            System.arraycopy(bias, panel * PANEL, scratch.first, row * PANEL, PANEL);
+        }
+        for (int k = 0; k < weights.depth; k += SLAB) {
+            int depth = Math.min(SLAB, weights.depth - k);
+            int xAt = firstRow * weights.depth + k;
+            if (weights.encoding == Encoding.FP32) {
+                kernels.multiply(x, xAt, weights.depth, 1, count, depth, weights.floats, weights.at(panel, k), scratch.first, 0);
+            } else {
+                kernels.expand(weights.encoding, weights.words, weights.at(panel, k), Math.ceilDiv(depth, Encoding.BLOCK) * Encoding.BLOCK, scratch.second);
+                kernels.multiply(x, xAt, weights.depth, 1, count, depth, scratch.second, 0, scratch.first, 0);
+            }
+        }
+    }
+
+    private void finish(int panel, int firstRow, int count, Scratch scratch) {
+        kernels.activate(activation, scratch.first, count, scratch.second);
+        int columns = Math.min(PANEL, weights.outputs - panel * PANEL);
+        for (int row = 0; row < count; row++) {
+            int at = (firstRow + row) * weights.outputs + panel * PANEL;
+            if (residual == null) {
+                System.arraycopy(scratch.first, row * PANEL, out, at, columns);
+            } else {
+                kernels.add(scratch.first, row * PANEL, residual, at, out, at, columns);
+            }
+        }
+    }
+}

@@ -1,0 +1,49 @@
+package dev.tensorgauge.cpu;
+
+import dev.tensorgauge.engine.backend.BufferPlan;
+import dev.tensorgauge.engine.backend.EncodedMatrix;
+import dev.tensorgauge.engine.graph.Tensor;
+import dev.tensorgauge.engine.graph.Weight;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+/** What the steps of one plan work with: its buffers, and its backend's weights and kernels. */
+final class Workbench {
+    private final CpuBackend backend;
+    private final BufferPlan layout;
+    private final Map<Integer, float[]> floats = new ConcurrentHashMap<>();
+    private final Map<Integer, int[]> ints = new ConcurrentHashMap<>();
+
+    Workbench(CpuBackend backend, BufferPlan layout) {
+        this.backend = backend;
+        this.layout = layout;
+    }
+
+    Kernels kernels() {
+        return backend.kernels();
+    }
+
+    int threads() {
+        return backend.threads();
+    }
+
+    /** A tensor's buffer, which may be longer than the tensor. */
+    float[] floats(Tensor tensor) {
+        return floats.computeIfAbsent(layout.bufferOf(tensor), buffer -> new float[layout.size(buffer)]);
+    }
+
+    int[] ints(Tensor tensor) {
+        return ints.computeIfAbsent(layout.bufferOf(tensor), buffer -> new int[layout.size(buffer)]);
+    }
+
+    PackedMatrix matrix(Weight weight) {
+        return backend.held(weight, PackedMatrix.class);
+    }
+
+    EncodedMatrix table(Weight weight) {
+        return backend.held(weight, EncodedMatrix.class);
+    }
+
+    float[] vector(Weight weight) {
+        return backend.held(weight, float[].class);
+    }
+}

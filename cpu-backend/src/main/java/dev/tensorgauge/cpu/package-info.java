@@ -1,0 +1,5 @@
+/** The CPU backend. Not API. */
+@NullMarked
+package dev.tensorgauge.cpu;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,227 @@
+package dev.tensorgauge.engine;
+
+import dev.tensorgauge.engine.arch.Architecture;
+import dev.tensorgauge.engine.arch.Decoder;
+import dev.tensorgauge.engine.backend.Backend;
+import dev.tensorgauge.engine.backend.BackendProvider;
+import dev.tensorgauge.engine.checkpoint.Preset;
+import dev.tensorgauge.engine.checkpoint.Source;
+import dev.tensorgauge.engine.hub.HubSettings;
+import dev.tensorgauge.engine.inference.Network;
+import dev.tensorgauge.engine.weights.Scheme;
+import dev.tensorgauge.internal.Require;
+import dev.tensorgauge.internal.StatusLine;
+import dev.tensorgauge.internal.Units;
+import dev.tensorgauge.model.Axis;
+import dev.tensorgauge.model.Model;
+import dev.tensorgauge.model.ModelFactory;
+import dev.tensorgauge.model.ModelRecipe;
+import dev.tensorgauge.model.Precision;
+import dev.tensorgauge.model.Shape;
+import dev.tensorgauge.model.Variant;
+import dev.tensorgauge.profile.LoadProfile;
+import dev.tensorgauge.profile.LoadTimes;
+import dev.tensorgauge.profile.Span;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+/**
+ * A Hugging Face checkpoint, to run on Tensorgauge's own backends. Making one reads nothing; files are read, and
+ * downloaded if need be, when they are first needed. Thread-safe.
+ *
+ * <pre>{@code
+ * Benchmark.of(Pretrained.of("sentence-transformers/all-MiniLM-L6-v2")).batchSizes(1, 8).run();
+ * }</pre>
+ */
+public final class Pretrained implements Model {
+    private static final int USUAL_LENGTH = 128;
+
+    private final String name;
+    private final String location;
+    private final boolean randomWeights;
+    private final boolean showsProgress;
+    private @Nullable Source source;
+    private @Nullable Architecture architecture;
+    private @Nullable Scheme ownScheme;
+
+    private Pretrained(String name, String location, boolean randomWeights, boolean showsProgress) {
+        this.name = Require.named(name, "the model").strip();
+        this.location = location;
+        this.randomWeights = randomWeights;
+        this.showsProgress = showsProgress;
+    }
+
+    /** A folder, one of the {@link #presets}, or a hub id, with {@code @revision} if not the main one. */
+    public static Pretrained of(String model) {
+        return new Pretrained(model, model, false, false);
+    }
+
+    public static Pretrained of(Path folder) {
+        return new Pretrained(folder.toString(), folder.toAbsolutePath().toString(), false, false);
+    }
+
+    /** The short names of hub models whose configs are built in. */
+    public static List<String> presets() {
+        return Preset.all().stream().map(Preset::name).toList();
+    }
+
+    /** The same shape with seeded weights, which needs only the config; for a preset, no download at all. */
+    public Pretrained withRandomWeights() {
+        return new Pretrained(name, location, true, showsProgress);
+    }
+
+    /** The same model under another name in reports. */
+    public Pretrained named(String name) {
+        return new Pretrained(name, location, randomWeights, showsProgress);
+    }
+
+    /** The same model, showing its downloads on standard error. */
+    public Pretrained showingDownloads() {
+        return new Pretrained(name, location, randomWeights, true);
+    }
+
+    /** Loads it at its own precision, on the CPU, with a thread for each processor. */
+    public Session open() {
+        return open(Variant.DEFAULT);
+    }
+
+    public Session open(Variant variant) {
+        return load(variant, new LoadProfile());
+    }
+
+    @Override
+    public Session load(Variant asked, LoadProfile profile) {
+        try (Span _ = profile.phase(LoadProfile.OTHER)) {
+            Variant variant = complete(asked);
+            Scheme scheme = Scheme.of(Objects.requireNonNull(variant.precision()));
+            BackendProvider provider = BackendProvider.named(Objects.requireNonNull(variant.backend()));
+            Checkpoint checkpoint = Checkpoint.read(source(), randomWeights, profile);
+            Backend backend = provider.open(Objects.requireNonNull(variant.threads()));
+            try {
+                checkpoint.weights().loadInto(backend, scheme, profile);
+            } catch (RuntimeException | Error failure) {
+                backend.close();
+                throw failure;
+            }
+            Network network = new Network(name, checkpoint.architecture(), checkpoint.weights().tied(), scheme, checkpoint.sentences(), backend);
+            return new Session(network, source(), checkpoint.weights(), checkpoint.warnings(scheme), profile.snapshot());
+        }
+    }
+
+    /**
+     * Saves it at a precision into a new or empty folder, which {@link #of} loads with the same outputs.
+     *
+     * @return where the time went
+     */
+    public LoadTimes quantize(Precision precision, Path folder) throws IOException {
+        Scheme scheme = Scheme.of(precision);
+        String[] present = folder.toFile().list();
+        if (Files.exists(folder) && (present == null || present.length > 0)) {
+            throw new IllegalArgumentException(folder + " already exists and is not an empty folder; give a new one");
+        }
+        LoadProfile profile = new LoadProfile();
+        try (Span _ = profile.phase(LoadProfile.OTHER)) {
+            Checkpoint checkpoint = Checkpoint.read(source(), randomWeights, profile);
+            checkpoint.weights().savedScheme().filter(saved -> saved != Scheme.FP32).ifPresent(saved -> {
+                throw new IllegalArgumentException(name + " is already quantized to " + saved.precision() + ", and the losses would add up; start from the original model");
+            });
+            checkpoint.save(scheme, folder, profile);
+        }
+        return profile.snapshot();
+    }
+
+    @Override
+    public String name() {
+        return name;
+    }
+
+    @Override
+    public Set<Axis> axes() {
+        return architecture() instanceof Decoder ? EnumSet.allOf(Axis.class) : EnumSet.complementOf(EnumSet.of(Axis.GENERATION));
+    }
+
+    @Override
+    public Variant complete(Variant variant) {
+        Precision own = ownScheme().precision();
+        return new Variant(
+                Objects.requireNonNullElse(variant.backend(), "cpu"),
+                Objects.requireNonNullElse(variant.precision(), own),
+                Objects.requireNonNullElse(variant.threads(), Runtime.getRuntime().availableProcessors()));
+    }
+
+    /** Without a sequence length, 128, or as many as the model's positions leave room for. */
+    @Override
+    public Shape complete(Shape shape) {
+        if (shape.hasSequenceLength()) {
+            return shape;
+        }
+        Shape usual = Shape.of(shape.batchSize(), Math.clamp(architecture().maxTokens() - shape.newTokens(), 1, USUAL_LENGTH));
+        return shape.newTokens() == 0 ? usual : usual.generating(shape.newTokens());
+    }
+
+    @Override
+    public void check(Variant asked, Shape shape) {
+        Variant variant = complete(asked);
+        Scheme.of(Objects.requireNonNull(variant.precision()));
+        BackendProvider.named(Objects.requireNonNull(variant.backend()));
+        Network.checkLength(name, architecture(), shape.hasSequenceLength() ? shape.sequenceLength() : 1, shape.newTokens());
+    }
+
+    @Override
+    public Optional<ModelRecipe> recipe() {
+        return Optional.of(new ModelRecipe(Factory.class.getName(), List.of(name, source().pinned(), String.valueOf(randomWeights))));
+    }
+
+    private synchronized Source source() {
+        if (source == null) {
+            StatusLine line = StatusLine.onStandardError();
+            source = Source.of(location, randomWeights, new HubSettings(System.getenv()), (file, bytes, total) -> {
+                if (showsProgress && bytes == total) {
+                    line.clear();
+                } else if (showsProgress) {
+                    line.update((double) bytes / total, "downloading " + file + ": " + Units.bytes((double) bytes) + (total < 0 ? "" : " of " + Units.bytes((double) total)));
+                }
+            });
+        }
+        return source;
+    }
+
+    private synchronized Architecture architecture() {
+        if (architecture == null) {
+            architecture = Architecture.of(source().config(LoadProfile.off()));
+        }
+        return architecture;
+    }
+
+    /** A folder's weights are checked here too, so that a bad one is refused before anything runs. The hub's wait for the load. */
+    private synchronized Scheme ownScheme() {
+        if (ownScheme == null) {
+            ownScheme = source() instanceof Source.Folder
+                    ? Checkpoint.read(source(), randomWeights, LoadProfile.off()).weights().savedScheme().orElse(Scheme.FP32)
+                    : Scheme.FP32;
+        }
+        return ownScheme;
+    }
+
+    @Override
+    public String toString() {
+        return name;
+    }
+
+    /** Rebuilds a checkpoint in a fork, from its name, its location, and "true" for random weights. */
+    public static final class Factory implements ModelFactory {
+        @Override
+        public Model create(List<String> arguments) {
+            if (arguments.size() != 3) {
+                throw new IllegalArgumentException("got the arguments " + arguments + "; give a name, a location, and true or false for random weights");
+            }
+            return new Pretrained(arguments.get(0), arguments.get(1), Boolean.parseBoolean(arguments.get(2)), false);
+        }
+    }
+}

@@ -1,0 +1,92 @@
+package dev.tensorgauge.engine.arch;
+
+import dev.tensorgauge.engine.checkpoint.Config;
+import dev.tensorgauge.engine.graph.Activation;
+import dev.tensorgauge.engine.graph.Op;
+import dev.tensorgauge.engine.graph.Tensor;
+/** GPT-2. Its linear layers are stored transposed, with query, key and value side by side. */
+final class Gpt2 implements Decoder {
+    private final int vocabulary;
+    private final int width;
+    private final int innerWidth;
+    private final int positions;
+    private final int layers;
+    private final Op.Heads heads;
+    private final boolean scalesByWidth;
+    private final boolean scalesByLayer;
+    private final Activation activation;
+    private final float epsilon;
+    private final boolean tiesHead;
+
+    Gpt2(Config config) {
+        vocabulary = config.size("vocab_size");
+        width = config.size("n_embd");
+        innerWidth = config.size("n_inner", 4 * width);
+        positions = config.size("n_positions", 1024);
+        layers = Configs.layers(config, "n_layer");
+        heads = Configs.heads(config, "n_head", width);
+        scalesByWidth = config.flag("scale_attn_weights", true);
+        scalesByLayer = config.flag("scale_attn_by_inverse_layer_idx", false);
+        activation = Configs.activation(config, "activation_function", "gelu_new");
+        epsilon = (float) config.positive("layer_norm_epsilon", 1e-5);
+        tiesHead = config.flag("tie_word_embeddings", true);
+    }
+
+    @Override
+    public Tensor hiddenStates(Net net, Feed feed) {
+        net.beginEmbeddings();
+        Tensor x = net.plusEmbedding(net.words(words(), feed.ids(), vocabulary, width), "wpe", feed.positions(), positions);
+        for (int layer = 0; layer < layers; layer++) {
+            String at = "h." + layer + ".";
+
+            net.beginAttention(layer);
+            Tensor normed = net.layerNorm(at + "ln_1", x, epsilon);
+            Tensor query = net.dense(at + "attn.c_attn", width).transposed().part(0, 3).apply(normed);
+            Tensor key = net.dense(at + "attn.c_attn", width).transposed().part(1, 3).apply(normed);
+            Tensor value = net.dense(at + "attn.c_attn", width).transposed().part(2, 3).apply(normed);
+            Tensor mixed = net.attention(query, key, value, feed, headsOf(layer));
+            x = net.dense(at + "attn.c_proj", width).transposed().plus(x).apply(mixed);
+
+            net.beginFeedForward(layer);
+            Tensor inner = net.dense(at + "mlp.c_fc", innerWidth).transposed().then(activation).apply(net.layerNorm(at + "ln_2", x, epsilon));
+            x = net.dense(at + "mlp.c_proj", width).transposed().plus(x).apply(inner);
+        }
+        return x;
+    }
+
+    private Op.Heads headsOf(int layer) {
+        float scale = (scalesByWidth ? heads.scale() : 1) / (scalesByLayer ? layer + 1 : 1);
+        return new Op.Heads(heads.count(), heads.shared(), heads.width(), scale);
+    }
+
+    @Override
+    public Tensor logits(Net net, Tensor hidden) {
+        net.beginHead();
+        return net.head(net.layerNorm("ln_f", hidden, epsilon), words(), vocabulary, false);
+    }
+
+    @Override
+    public String words() {
+        return "wte";
+    }
+
+    @Override
+    public boolean tiesHead() {
+        return tiesHead;
+    }
+
+    @Override
+    public String prefix() {
+        return "transformer.";
+    }
+
+    @Override
+    public int vocabulary() {
+        return vocabulary;
+    }
+
+    @Override
+    public int maxTokens() {
+        return positions;
+    }
+}

@@ -1,0 +1,30 @@
+package dev.tensorgauge.engine.backend;
+
+import dev.tensorgauge.engine.graph.Graph;
+import dev.tensorgauge.engine.graph.Weight;
+import dev.tensorgauge.profile.LoadProfile;
+import java.util.List;
+/** Holds one model's weights, and compiles graphs over them. Once the weights are in, any thread may compile. */
+public interface Backend extends AutoCloseable {
+    /** The path that runs, such as "cpu vector-512". */
+    String compute();
+
+    /** Each fallback that was taken, with its cause and remedy. */
+    List<String> warnings();
+
+    /** Throws {@link IllegalArgumentException}, with the estimate, if so many more bytes can't be had. */
+    void requireRoom(long bytes, String what);
+
+    /** Copies a weight in, keeping its encoding. The data is valid only during the call. */
+    void hold(Weight weight, EncodedMatrix data, LoadProfile profile);
+
+    /** Allocates all that the graph needs. An op that the backend lacks is refused here, before any run. */
+    Plan compile(Graph graph);
+
+    /** Bytes of weights and open plans. */
+    long bytesInUse();
+
+    /** Frees everything, open plans included. */
+    @Override
+    void close();
+}

@@ -1,0 +1,135 @@
+package dev.tensorgauge.engine.checkpoint;
+
+import dev.tensorgauge.engine.hub.HubRepository;
+import dev.tensorgauge.engine.hub.HubSettings;
+import dev.tensorgauge.internal.Require;
+import dev.tensorgauge.profile.LoadProfile;
+import java.net.URLDecoder;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+/** Where a checkpoint's files come from. */
+public sealed interface Source {
+    /** A file by its name in the checkpoint, downloaded if need be; empty if there is none. */
+    Optional<Path> file(String name, LoadProfile profile);
+
+    /** Whether it has a file, without downloading it. */
+    default boolean has(String name) {
+        return file(name, LoadProfile.off()).isPresent();
+    }
+
+    /** Whether a file seems absent only because the hub could not be asked. */
+    default boolean isUnknown(String name) {
+        return false;
+    }
+
+    /** What {@link #of} would turn into these very files again, from any working directory. */
+    String pinned();
+
+    default Config config(LoadProfile profile) {
+        return Config.read(file("config.json", profile).orElseThrow(() -> new IllegalArgumentException(
+                pinned() + " has no config.json; give the folder or hub id of a model that transformers saved")));
+    }
+
+    /** Reads a folder, a file in one, a preset's name, a hub id with an optional {@code @revision}, or a hub URL. */
+    static Source of(String given, boolean configAlone, HubSettings settings, HubRepository.Progress progress) {
+        String text = Require.named(given, "the model").strip();
+        Matcher url = Pattern.compile("(?:https?://)?(?:www\\.)?(?:huggingface\\.co|hf\\.co)/([^/?#]+(?:/(?!tree/|blob/|resolve/)[^/?#]+)?)(?:/(?:tree|blob|resolve)/([^/?#]+))?.*").matcher(text);
+        if (url.matches()) {
+            return hub(url.group(1), url.group(2) == null ? "main" : URLDecoder.decode(url.group(2), StandardCharsets.UTF_8), settings, progress);
+        }
+        Optional<Preset> preset = Preset.named(text);
+        Path path = Path.of(text.startsWith("~/") ? System.getProperty("user.home") + text.substring(1) : text);
+        // An unrelated folder or file that happens to be called "gpt2" doesn't hide the preset.
+        if (preset.isPresent() ? Files.exists(path.resolve("config.json")) : Files.exists(path)) {
+            return Folder.at(path);
+        }
+        if (preset.isPresent()) {
+            return configAlone ? new Carried(preset.get()) : hub(preset.get().hubId(), "main", settings, progress);
+        }
+        String[] parts = text.split("@", 2);
+        if (!HubRepository.isId(parts[0]) || parts[0].matches(".*\\.(safetensors|json)")) {
+            throw new IllegalArgumentException("unknown model '" + text + "': no such folder or file; give a folder, a hub id such as owner/name, or one of "
+                    + Preset.all().stream().map(Preset::name).collect(Collectors.joining(", ")));
+        }
+        return hub(parts[0], parts.length == 2 ? parts[1] : "main", settings, progress);
+    }
+
+    private static Source hub(String id, String revision, HubSettings settings, HubRepository.Progress progress) {
+        return new Hub(id, new HubRepository(id, revision, settings, progress));
+    }
+
+    /** A folder on this machine; {@code weights} is the file that the user pointed at, if not the usual one. */
+    record Folder(Path path, @Nullable String weights) implements Source {
+        static Folder at(Path given) {
+            Path path = given.toAbsolutePath().normalize();
+            if (Files.isDirectory(path)) {
+                return new Folder(path, null);
+            }
+            String name = String.valueOf(path.getFileName());
+            if (!name.matches("(?i).*\\.(safetensors|json)")) {
+                throw new IllegalArgumentException(given + " is not a safetensors file; give a folder with config.json and model.safetensors");
+            }
+            boolean standsAlone = name.matches("(?i).*\\.safetensors") && !name.matches(".*-\\d+-of-\\d+\\..*");
+            return new Folder(Objects.requireNonNull(path.getParent()), standsAlone ? name : null);
+        }
+
+        @Override
+        public Optional<Path> file(String name, LoadProfile profile) {
+            String actual = weights != null && name.equals(TensorStore.SINGLE_FILE) ? weights : name;
+            return Optional.of(path.resolve(HubRepository.requireRelative(actual, "file"))).filter(Files::exists);
+        }
+
+        @Override
+        public String pinned() {
+            return (weights == null ? path : path.resolve(weights)).toString();
+        }
+    }
+
+    /** A model on the hub. */
+    record Hub(String id, HubRepository repository) implements Source {
+        @Override
+        public Optional<Path> file(String name, LoadProfile profile) {
+            return repository.file(name, profile);
+        }
+
+        @Override
+        public boolean has(String name) {
+            return repository.has(name);
+        }
+
+        @Override
+        public boolean isUnknown(String name) {
+            return repository.isUnknown(name);
+        }
+
+        @Override
+        public String pinned() {
+            return id + "@" + repository.commit();
+        }
+    }
+
+    /** A preset's own config, and no files. */
+    record Carried(Preset preset) implements Source {
+        @Override
+        public Optional<Path> file(String name, LoadProfile profile) {
+            return Optional.empty();
+        }
+
+        @Override
+        public Config config(LoadProfile profile) {
+            return preset.config();
+        }
+
+        @Override
+        public String pinned() {
+            return preset.name();
+        }
+    }
+}

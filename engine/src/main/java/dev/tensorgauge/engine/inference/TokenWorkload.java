@@ -1,0 +1,96 @@
+package dev.tensorgauge.engine.inference;
+
+import dev.tensorgauge.model.OpTime;
+import dev.tensorgauge.model.Replay;
+import dev.tensorgauge.model.Shape;
+import dev.tensorgauge.model.TokenSink;
+import dev.tensorgauge.model.Tokenizer;
+import dev.tensorgauge.model.Workload;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.function.BiFunction;
+import java.util.random.RandomGenerator;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+/** Times a program, on seeded random tokens or on tokenized texts. */
+public final class TokenWorkload implements Workload<int[][]> {
+    private static final int RANDOM_BATCHES = 8;
+
+    private final Program program;
+    private final BiFunction<Integer, RandomGenerator, int[][]> batches;
+    private final int poolSize;
+    private final @Nullable Replay replay;
+
+    private TokenWorkload(Program program, BiFunction<Integer, RandomGenerator, int[][]> batches, int poolSize, @Nullable Replay replay) {
+        this.program = program;
+        this.batches = batches;
+        this.poolSize = poolSize;
+        this.replay = replay;
+    }
+
+    public static TokenWorkload random(Network network, Shape shape) {
+        int vocabulary = network.architecture().vocabulary();
+        // The lowest ids are padding and other marks.
+        int first = Math.min(4, vocabulary - 1);
+        return new TokenWorkload(
+                network.compile(shape.batchSize(), Set.of(shape.sequenceLength()), shape.newTokens()),
+                (_, random) -> Stream.generate(() -> random.ints(shape.sequenceLength(), first, vocabulary).toArray()).limit(shape.batchSize()).toArray(int[][]::new),
+                RANDOM_BATCHES, null);
+    }
+
+    /** Batches texts in the order given, each batch padded to its longest. */
+    public static TokenWorkload replaying(Network network, Shape shape, List<String> texts, Tokenizer tokenizer) {
+        Map<String, Tokenizer.Tokens> encoded = new HashMap<>();
+        List<List<String>> dealt = Replay.batches(texts, shape.batchSize());
+        List<int[][]> batches = dealt.stream().map(batch -> batch.stream().map(text -> encoded.computeIfAbsent(text, tokenizer::encode).ids()).toArray(int[][]::new)).toList();
+        batches.forEach(batch -> network.check(batch, shape.newTokens()));
+        List<String> used = texts.subList(0, Math.min(texts.size(), dealt.size() * shape.batchSize()));
+        double real = (double) batches.stream().flatMap(Stream::of).mapToLong(ids -> ids.length).sum();
+        double computed = (double) batches.stream().mapToLong(batch -> (long) batch.length * Program.longest(batch)).sum();
+        int truncated = (int) used.stream().filter(text -> Objects.requireNonNull(encoded.get(text)).truncated()).count();
+        Replay replay = new Replay(used.size(), real / batches.size() / shape.batchSize(), 1 - real / computed, truncated, false);
+        Set<Integer> lengths = batches.stream().map(Program::longest).collect(Collectors.toSet());
+        return new TokenWorkload(network.compile(shape.batchSize(), lengths, shape.newTokens()), (index, _) -> batches.get(index), batches.size(), replay);
+    }
+
+    @Override
+    public int poolSize() {
+        return poolSize;
+    }
+
+    @Override
+    public int[][] input(int index, RandomGenerator random) {
+        return batches.apply(index, random);
+    }
+
+    @Override
+    public Object call(int[][] input, TokenSink tokens) {
+        return program.run(input, tokens);
+    }
+
+    @Override
+    public List<OpTime> profile(int[][] input) {
+        return program.profile(input);
+    }
+
+    @Override
+    public OptionalLong kvCacheBytes() {
+        return program.kvCacheBytes();
+    }
+
+    @Override
+    public Optional<Replay> replay() {
+        return Optional.ofNullable(replay);
+    }
+
+    @Override
+    public void close() {
+        program.close();
+    }
+}

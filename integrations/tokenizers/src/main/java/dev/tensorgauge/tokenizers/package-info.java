@@ -1,0 +1,5 @@
+/** Text input through Hugging Face's own tokenizers. */
+@NullMarked
+package dev.tensorgauge.tokenizers;
+
+import org.jspecify.annotations.NullMarked;
