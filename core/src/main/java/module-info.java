@@ -3,18 +3,21 @@ module dev.tensorgauge.core {
     requires com.fasterxml.jackson.databind;
     requires HdrHistogram;
     requires java.management;
+    requires jdk.jfr;
     requires jdk.management;
     requires static org.jspecify;
 
     exports dev.tensorgauge;
     exports dev.tensorgauge.model;
+    exports dev.tensorgauge.monitor;
     exports dev.tensorgauge.profile;
     exports dev.tensorgauge.report;
     exports dev.tensorgauge.run;
     exports dev.tensorgauge.stats;
     exports dev.tensorgauge.internal to
             dev.tensorgauge.engine,
-            dev.tensorgauge.cpu;
+            dev.tensorgauge.cpu,
+            dev.tensorgauge.tokenizers;
 
     opens dev.tensorgauge.harness to
             com.fasterxml.jackson.databind;

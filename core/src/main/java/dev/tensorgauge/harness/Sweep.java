@@ -21,13 +21,15 @@ import java.util.OptionalLong;
 import java.util.function.Consumer;
 import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
+import java.time.temporal.ChronoUnit;
+
 /** One run: every variant and case of every model, then accuracy, then advice. */
 public final class Sweep {
     private final Settings settings;
     private final Deadline deadline;
     private final Audience audience;
     private final Forks forks;
-    private final String timestamp = Instant.now().truncatedTo(TimeUnit.SECONDS.toChronoUnit()).toString();
+    private final String timestamp = Instant.now().truncatedTo(ChronoUnit.SECONDS).toString();
     private final List<Result> results = new ArrayList<>();
     private final List<Failure> failures = new ArrayList<>();
 

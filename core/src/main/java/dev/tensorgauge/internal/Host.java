@@ -17,13 +17,13 @@ public final class Host {
         return model != null ? model : System.getenv("PROCESSOR_IDENTIFIER");
     }
 
-    /** The resident set in bytes; {@code peak} is the kernel's own high-water mark. */
-    public record Resident(@Nullable Long total, @Nullable Long anonymous, @Nullable Long fileBacked, @Nullable Long peak) {}
+    /** The resident set in bytes; {@code peak} is the kernel's own high-water mark, and private data need not be resident. */
+    public record Resident(@Nullable Long total, @Nullable Long anonymous, @Nullable Long fileBacked, @Nullable Long peak, @Nullable Long privateData) {}
 
     public static Resident resident() {
         String status = read(Path.of("/proc/self/status"));
         return new Resident(
-                kilobytes(status, "VmRSS"), kilobytes(status, "RssAnon"), kilobytes(status, "RssFile"), kilobytes(status, "VmHWM"));
+                kilobytes(status, "VmRSS"), kilobytes(status, "RssAnon"), kilobytes(status, "RssFile"), kilobytes(status, "VmHWM"), kilobytes(status, "VmData"));
     }
 
     /** Memory in use on the whole machine, not counting caches that the kernel would give up. */
@@ -57,8 +57,14 @@ public final class Host {
 
     /** The rest of the line that starts with a name, as in "name: value" and "name value". */
     static @Nullable String field(String text, String name) {
-        Matcher line = Pattern.compile("^" + name + "[ \\t:]+(.*)$", Pattern.MULTILINE).matcher(text);
-        return line.find() ? line.group(1).strip() : null;
+        for (int at = text.indexOf(name); at >= 0; at = text.indexOf(name, at + 1)) {
+            int end = text.indexOf('\n', at);
+            String rest = text.substring(at + name.length(), end < 0 ? text.length() : end);
+            if ((at == 0 || text.charAt(at - 1) == '\n') && !rest.isEmpty() && " \t:".indexOf(rest.charAt(0)) >= 0) {
+                return rest.substring(rest.stripLeading().startsWith(":") ? rest.indexOf(':') + 1 : 0).strip();
+            }
+        }
+        return null;
     }
 
     /** A kernel file's text, or nothing where this system lacks it. */

@@ -21,7 +21,7 @@ interface Kernels {
      */
     void multiply(float[] a, int aAt, int rowStride, int step, int rows, int depth, float[] panel, int panelAt, float[] sums, int sumsAt);
 
-    /** Adds one row times an encoded panel to the first row of {@code sums}. The depth is a whole number of blocks. */
+    /** Adds one row times an encoded panel to the first row of {@code sums}, and may spoil the second. The depth is whole blocks. */
     void multiplyEncoded(float[] x, int depth, Encoding encoding, int[] words, int at, float[] sums);
 
     /** Decodes rows of an encoded panel, a whole number of blocks. */

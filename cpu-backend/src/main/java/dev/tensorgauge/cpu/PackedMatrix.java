@@ -27,7 +27,7 @@ final class PackedMatrix {
         depth = source.columns();
         boolean plain = encoding == Encoding.FP32;
         panelLength = plain ? depth * PANEL : Math.ceilDiv(depth, BLOCK) * PanelLayout.blockWords(encoding);
-        long length = (long) panelLength * panels();
+        long length = (long) panelLength * panels() + (plain ? 0 : PanelLayout.AHEAD);
         if (length > Integer.MAX_VALUE - 8) {
             throw new IllegalArgumentException("tensor " + weight + " needs over 8 GB in " + encoding + ", the most for one matrix; use a narrower precision");
         }

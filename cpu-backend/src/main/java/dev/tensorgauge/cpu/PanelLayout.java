@@ -17,6 +17,9 @@ final class PanelLayout {
     static final int LINE = 16;
     static final int HALF_ROW = 2 * LINE;
 
+    /** How many words ahead a kernel may read, and so the padding after the last panel. Half or twice this is slower. */
+    static final int AHEAD = 16 * LINE;
+
     private PanelLayout() {}
 
     static int blockWords(Encoding encoding) {

@@ -3,7 +3,10 @@ package dev.tensorgauge.cpu;
 import dev.tensorgauge.engine.backend.Encoding;
 import jdk.incubator.vector.FloatVector;
 import jdk.incubator.vector.IntVector;
+import static jdk.incubator.vector.FloatVector.fromArray;
+import static jdk.incubator.vector.FloatVector.broadcast;
 import static dev.tensorgauge.cpu.Kernels.PANEL;
+import static dev.tensorgauge.cpu.PanelLayout.AHEAD;
 import static dev.tensorgauge.cpu.PanelLayout.HALF_ROW;
 import static dev.tensorgauge.cpu.PanelLayout.LINE;
 import static dev.tensorgauge.cpu.Species.FLOATS;
@@ -17,6 +20,12 @@ import static jdk.incubator.vector.VectorOperators.LSHL;
 /**
  * Kernels on encoded panels, laid out as {@link PanelLayout} says. Codes widen to fp32 in registers: the Vector API has
  * no integer dot product that would beat that. A narrow vector takes a line in several strips.
+ *
+ * <p>A lone row spends so many vector instructions on each line that the CPU's own look-ahead covers only a few lines,
+ * and then waits for memory. Java has no prefetch, so the loops read one word of a line further on, in scalar registers,
+ * and leave the words' sum where the JIT can't prove it unused. That more than doubles their speed out of cache.
+ *
+ * <p>A signed field is cut from a word by two shifts: up to drop what lies above it, and down to drop what lies below.
  */
 final class VectorCodes {
     // An fp16 in the top of a word, shifted down three bits and masked, is an fp32 that is too small by 2^112.
@@ -42,16 +51,22 @@ final class VectorCodes {
     }
 
     private static void halfBlock(float[] x, int xAt, int[] words, int at, int shift, int mask, float factor, float[] sums, int strip) {
-        FloatVector s0 = floats(sums, strip), s1 = floats(sums, strip + LINE), s2 = floats(sums, strip + 2 * LINE), s3 = floats(sums, strip + 3 * LINE);
+        FloatVector s0 = fromArray(FLOATS, sums, strip);
+ FloatVector s1 = fromArray(FLOATS, sums, strip + LINE);
+ FloatVector s2 = fromArray(FLOATS, sums, strip + 2 * LINE);
+ FloatVector s3 = fromArray(FLOATS, sums, strip + 3 * LINE);
+        int touched = 0;
         for (int k = 0; k < BLOCK; k++) {
-            FloatVector input = FloatVector.broadcast(FLOATS, x[xAt + k]);
-            IntVector first = ints(words, at + k * HALF_ROW);
-            IntVector second = ints(words, at + k * HALF_ROW + LINE);
-            s0 = input.fma(half(first.lanewise(LSHL, 16), shift, mask, factor), s0);
-            s1 = input.fma(half(first, shift, mask, factor), s1);
-            s2 = input.fma(half(second.lanewise(LSHL, 16), shift, mask, factor), s2);
-            s3 = input.fma(half(second, shift, mask, factor), s3);
+            touched += words[at + k * HALF_ROW + AHEAD] + words[at + k * HALF_ROW + LINE + AHEAD];
+            FloatVector input = broadcast(FLOATS, x[xAt + k]);
+            IntVector first = IntVector.fromArray(INTS, words, at + k * HALF_ROW);
+            IntVector second = IntVector.fromArray(INTS, words, at + k * HALF_ROW + LINE);
+            s0 = input.fma(first.lanewise(LSHL, 16).lanewise(ASHR, shift).and(mask).reinterpretAsFloats().mul(factor), s0);
+            s1 = input.fma(first.lanewise(ASHR, shift).and(mask).reinterpretAsFloats().mul(factor), s1);
+            s2 = input.fma(second.lanewise(LSHL, 16).lanewise(ASHR, shift).and(mask).reinterpretAsFloats().mul(factor), s2);
+            s3 = input.fma(second.lanewise(ASHR, shift).and(mask).reinterpretAsFloats().mul(factor), s3);
         }
+        sums[PANEL] = Float.intBitsToFloat(touched);
         s0.intoArray(sums, strip);
         s1.intoArray(sums, strip + LINE);
         s2.intoArray(sums, strip + 2 * LINE);
@@ -60,35 +75,45 @@ final class VectorCodes {
 
     private static void int8Block(float[] x, int xAt, int[] words, int at, float[] sums, int strip) {
         FloatVector s0 = FloatVector.zero(FLOATS), s1 = s0, s2 = s0, s3 = s0;
+        int touched = words[at + AHEAD] + words[at + LINE + AHEAD];
         for (int k = 0; k < BLOCK; k++) {
-            FloatVector input = FloatVector.broadcast(FLOATS, x[xAt + k]);
-            IntVector line = ints(words, at + HALF_ROW + k * LINE);
-            s0 = input.fma(code(line, 24, 24), s0);
-            s1 = input.fma(code(line, 16, 24), s1);
-            s2 = input.fma(code(line, 8, 24), s2);
-            s3 = input.fma(code(line, 0, 24), s3);
+            touched += words[at + HALF_ROW + k * LINE + AHEAD];
+            FloatVector input = broadcast(FLOATS, x[xAt + k]);
+            IntVector line = IntVector.fromArray(INTS, words, at + HALF_ROW + k * LINE);
+            s0 = input.fma(line.lanewise(LSHL, 24).lanewise(ASHR, 24).convert(I2F, 0), s0);
+            s1 = input.fma(line.lanewise(LSHL, 16).lanewise(ASHR, 24).convert(I2F, 0), s1);
+            s2 = input.fma(line.lanewise(LSHL, 8).lanewise(ASHR, 24).convert(I2F, 0), s2);
+            s3 = input.fma(line.lanewise(ASHR, 24).convert(I2F, 0), s3);
         }
-        s0.fma(scale(words, at, 16), floats(sums, strip)).intoArray(sums, strip);
-        s1.fma(scale(words, at, 0), floats(sums, strip + LINE)).intoArray(sums, strip + LINE);
-        s2.fma(scale(words, at + LINE, 16), floats(sums, strip + 2 * LINE)).intoArray(sums, strip + 2 * LINE);
-        s3.fma(scale(words, at + LINE, 0), floats(sums, strip + 3 * LINE)).intoArray(sums, strip + 3 * LINE);
+        sums[PANEL] = Float.intBitsToFloat(touched);
+IntVector first = IntVector.fromArray(INTS, words, at);
+ IntVector second = IntVector.fromArray(INTS, words, at + LINE);
+        s0.fma(first.lanewise(LSHL, 16).reinterpretAsFloats(), fromArray(FLOATS, sums, strip)).intoArray(sums, strip);
+        s1.fma(first.and(BF16_MASK).reinterpretAsFloats(), fromArray(FLOATS, sums, strip + LINE)).intoArray(sums, strip + LINE);
+        s2.fma(second.lanewise(LSHL, 16).reinterpretAsFloats(), fromArray(FLOATS, sums, strip + 2 * LINE)).intoArray(sums, strip + 2 * LINE);
+        s3.fma(second.and(BF16_MASK).reinterpretAsFloats(), fromArray(FLOATS, sums, strip + 3 * LINE)).intoArray(sums, strip + 3 * LINE);
     }
 
     private static void int4Block(float[] x, int xAt, int[] words, int at, float[] sums, int strip) {
         FloatVector s0 = FloatVector.zero(FLOATS), s1 = s0, s2 = s0, s3 = s0;
+        int touched = words[at + AHEAD] + words[at + LINE + AHEAD];
         for (int pair = 0; pair < BLOCK / 2; pair++) {
-            FloatVector even = FloatVector.broadcast(FLOATS, x[xAt + 2 * pair]);
-            FloatVector odd = FloatVector.broadcast(FLOATS, x[xAt + 2 * pair + 1]);
-            IntVector line = ints(words, at + HALF_ROW + pair * LINE);
-            s0 = odd.fma(code(line, 12, 28), even.fma(code(line, 28, 28), s0));
-            s1 = odd.fma(code(line, 8, 28), even.fma(code(line, 24, 28), s1));
-            s2 = odd.fma(code(line, 4, 28), even.fma(code(line, 20, 28), s2));
-            s3 = odd.fma(code(line, 0, 28), even.fma(code(line, 16, 28), s3));
+            touched += words[at + HALF_ROW + pair * LINE + AHEAD];
+            FloatVector even = broadcast(FLOATS, x[xAt + 2 * pair]);
+            FloatVector odd = broadcast(FLOATS, x[xAt + 2 * pair + 1]);
+            IntVector line = IntVector.fromArray(INTS, words, at + HALF_ROW + pair * LINE);
+            s0 = odd.fma(line.lanewise(LSHL, 12).lanewise(ASHR, 28).convert(I2F, 0), even.fma(line.lanewise(LSHL, 28).lanewise(ASHR, 28).convert(I2F, 0), s0));
+            s1 = odd.fma(line.lanewise(LSHL, 8).lanewise(ASHR, 28).convert(I2F, 0), even.fma(line.lanewise(LSHL, 24).lanewise(ASHR, 28).convert(I2F, 0), s1));
+            s2 = odd.fma(line.lanewise(LSHL, 4).lanewise(ASHR, 28).convert(I2F, 0), even.fma(line.lanewise(LSHL, 20).lanewise(ASHR, 28).convert(I2F, 0), s2));
+            s3 = odd.fma(line.lanewise(ASHR, 28).convert(I2F, 0), even.fma(line.lanewise(LSHL, 16).lanewise(ASHR, 28).convert(I2F, 0), s3));
         }
-        s0.fma(scale(words, at, 16), floats(sums, strip)).intoArray(sums, strip);
-        s1.fma(scale(words, at, 0), floats(sums, strip + LINE)).intoArray(sums, strip + LINE);
-        s2.fma(scale(words, at + LINE, 16), floats(sums, strip + 2 * LINE)).intoArray(sums, strip + 2 * LINE);
-        s3.fma(scale(words, at + LINE, 0), floats(sums, strip + 3 * LINE)).intoArray(sums, strip + 3 * LINE);
+        sums[PANEL] = Float.intBitsToFloat(touched);
+IntVector first = IntVector.fromArray(INTS, words, at);
+ IntVector second = IntVector.fromArray(INTS, words, at + LINE);
+        s0.fma(first.lanewise(LSHL, 16).reinterpretAsFloats(), fromArray(FLOATS, sums, strip)).intoArray(sums, strip);
+        s1.fma(first.and(BF16_MASK).reinterpretAsFloats(), fromArray(FLOATS, sums, strip + LINE)).intoArray(sums, strip + LINE);
+        s2.fma(second.lanewise(LSHL, 16).reinterpretAsFloats(), fromArray(FLOATS, sums, strip + 2 * LINE)).intoArray(sums, strip + 2 * LINE);
+        s3.fma(second.and(BF16_MASK).reinterpretAsFloats(), fromArray(FLOATS, sums, strip + 3 * LINE)).intoArray(sums, strip + 3 * LINE);
     }
 
     static void expand(Encoding encoding, int[] words, int at, int depth, float[] panel) {
@@ -107,46 +132,29 @@ final class VectorCodes {
 
     private static void expandHalves(int[] words, int at, int shift, int mask, float factor, float[] panel, int to) {
         for (int line = 0; line < 2 * BLOCK; line++) {
-            IntVector pairs = ints(words, at + line * LINE);
-            half(pairs.lanewise(LSHL, 16), shift, mask, factor).intoArray(panel, to + line * 2 * LINE);
-            half(pairs, shift, mask, factor).intoArray(panel, to + line * 2 * LINE + LINE);
+            IntVector pairs = IntVector.fromArray(INTS, words, at + line * LINE);
+            pairs.lanewise(LSHL, 16).lanewise(ASHR, shift).and(mask).reinterpretAsFloats().mul(factor).intoArray(panel, to + line * 2 * LINE);
+            pairs.lanewise(ASHR, shift).and(mask).reinterpretAsFloats().mul(factor).intoArray(panel, to + line * 2 * LINE + LINE);
         }
     }
 
     private static void expandCodes(int[] words, int at, int bits, float[] panel, int to) {
-        FloatVector scale0 = scale(words, at, 16), scale1 = scale(words, at, 0), scale2 = scale(words, at + LINE, 16), scale3 = scale(words, at + LINE, 0);
+IntVector first = IntVector.fromArray(INTS, words, at);
+ IntVector second = IntVector.fromArray(INTS, words, at + LINE);
+        FloatVector scale0 = first.lanewise(LSHL, 16).reinterpretAsFloats();
+ FloatVector scale1 = first.and(BF16_MASK).reinterpretAsFloats();
+ FloatVector scale2 = second.lanewise(LSHL, 16).reinterpretAsFloats();
+ FloatVector scale3 = second.and(BF16_MASK).reinterpretAsFloats();
         int unused = Integer.SIZE - bits;
         for (int k = 0; k < BLOCK; k++) {
             // Where this row's codes start, in bits from the start of a word's stream.
             int start = k * 4 * bits;
-            IntVector line = ints(words, at + HALF_ROW + (start >> 5) * LINE);
+            IntVector line = IntVector.fromArray(INTS, words, at + HALF_ROW + (start >> 5) * LINE);
             int left = unused - (start & 31);
-            code(line, left, unused).mul(scale0).intoArray(panel, to + k * PANEL);
-            code(line, left - bits, unused).mul(scale1).intoArray(panel, to + k * PANEL + LINE);
-            code(line, left - 2 * bits, unused).mul(scale2).intoArray(panel, to + k * PANEL + 2 * LINE);
-            code(line, left - 3 * bits, unused).mul(scale3).intoArray(panel, to + k * PANEL + 3 * LINE);
+            scale0.mul(line.lanewise(LSHL, left).lanewise(ASHR, unused).convert(I2F, 0)).intoArray(panel, to + k * PANEL);
+            scale1.mul(line.lanewise(LSHL, left - bits).lanewise(ASHR, unused).convert(I2F, 0)).intoArray(panel, to + k * PANEL + LINE);
+            scale2.mul(line.lanewise(LSHL, left - 2 * bits).lanewise(ASHR, unused).convert(I2F, 0)).intoArray(panel, to + k * PANEL + 2 * LINE);
+            scale3.mul(line.lanewise(LSHL, left - 3 * bits).lanewise(ASHR, unused).convert(I2F, 0)).intoArray(panel, to + k * PANEL + 3 * LINE);
         }
-    }
-
-    /** The 16-bit float in the top of each word. */
-    private static FloatVector half(IntVector words, int shift, int mask, float factor) {
-        return words.lanewise(ASHR, shift).and(mask).reinterpretAsFloats().mul(factor);
-    }
-
-    /** A signed field of each word: shifting up drops what is above it, and shifting down what is below. */
-    private static FloatVector code(IntVector words, int up, int down) {
-        return (FloatVector) words.lanewise(LSHL, up).lanewise(ASHR, down).convert(I2F, 0);
-    }
-
-    private static FloatVector scale(int[] words, int at, int up) {
-        return ints(words, at).lanewise(LSHL, up).and(BF16_MASK).reinterpretAsFloats();
-    }
-
-    private static IntVector ints(int[] words, int at) {
-        return IntVector.fromArray(INTS, words, at);
-    }
-
-    private static FloatVector floats(float[] values, int at) {
-        return FloatVector.fromArray(FLOATS, values, at);
     }
 }

@@ -3,6 +3,8 @@ package dev.tensorgauge.cpu;
 import dev.tensorgauge.engine.graph.Activation;
 import jdk.incubator.vector.FloatVector;
 import jdk.incubator.vector.VectorOperators;
+import static jdk.incubator.vector.FloatVector.fromArray;
+import static jdk.incubator.vector.FloatVector.broadcast;
 import static dev.tensorgauge.cpu.Kernels.PANEL;
 import static dev.tensorgauge.cpu.Species.FLOATS;
 import static dev.tensorgauge.cpu.Species.LANES;
@@ -17,7 +19,7 @@ final class VectorCurves {
     private static final float LOG2_E = 1.442695f;
 
     // ln 2 in two parts, of which the first has so few bits that its multiples are exact.
-    private static final float LN2_HIGH = 0.693359375f;
+    private static final float LN2_HIGH = 355f / 512;
     private static final float LN2_LOW = (float) (Math.log(2) - LN2_HIGH);
 
     // Adding this rounds to a whole number, and leaves it, plus fp32's exponent bias, in the lowest bits.
@@ -42,18 +44,18 @@ final class VectorCurves {
 
     private static void relu(float[] values, int count) {
         for (int i = 0; i < count; i += LANES) {
-            FloatVector x = FloatVector.fromArray(FLOATS, values, i);
+            FloatVector x = fromArray(FLOATS, values, i);
             x.blend(0f, x.lt(0f)).intoArray(values, i);
         }
     }
 
     private static void gelu(float[] values, int count) {
         for (int i = 0; i < count; i += LANES) {
-            FloatVector x = FloatVector.fromArray(FLOATS, values, i);
+            FloatVector x = fromArray(FLOATS, values, i);
             FloatVector t = x.mul(x);
-            FloatVector p = t.fma(Curves.P5, Curves.P4).fma(t, all(Curves.P3)).fma(t, all(Curves.P2)).fma(t, all(Curves.P1)).fma(t, all(Curves.P0));
-            FloatVector q = t.fma(Curves.Q5, Curves.Q4).fma(t, all(Curves.Q3)).fma(t, all(Curves.Q2)).fma(t, all(Curves.Q1)).fma(t, all(1));
-            x.fma(p.div(q), all(0.5f))
+            FloatVector p = t.fma(Curves.P5, Curves.P4).fma(t, broadcast(FLOATS, Curves.P3)).fma(t, broadcast(FLOATS, Curves.P2)).fma(t, broadcast(FLOATS, Curves.P1)).fma(t, broadcast(FLOATS, Curves.P0));
+            FloatVector q = t.fma(Curves.Q5, Curves.Q4).fma(t, broadcast(FLOATS, Curves.Q3)).fma(t, broadcast(FLOATS, Curves.Q2)).fma(t, broadcast(FLOATS, Curves.Q1)).fma(t, broadcast(FLOATS, 1));
+            x.fma(p.div(q), broadcast(FLOATS, 0.5f))
                     .blend(0f, x.lt(-Curves.NORMAL_REACH))
                     .blend(1f, x.compare(VectorOperators.GT, Curves.NORMAL_REACH))
                     .mul(x)
@@ -70,34 +72,30 @@ final class VectorCurves {
 
     private static void negatedArguments(float[] values, int count, float linear, float cubic, float[] out) {
         for (int i = 0; i < count; i += LANES) {
-            FloatVector x = FloatVector.fromArray(FLOATS, values, i);
-            FloatVector argument = x.mul(-cubic).fma(x, all(-linear)).mul(x);
+            FloatVector x = fromArray(FLOATS, values, i);
+            FloatVector argument = x.mul(-cubic).fma(x, broadcast(FLOATS, -linear)).mul(x);
             argument.blend(-EXP_FLOOR, argument.compare(VectorOperators.GT, -EXP_FLOOR)).intoArray(out, i);
         }
     }
 
     private static void divideByOnePlus(float[] values, int count, float[] terms) {
         for (int i = 0; i < count; i += LANES) {
-            FloatVector.fromArray(FLOATS, values, i).div(FloatVector.fromArray(FLOATS, terms, i).add(1)).intoArray(values, i);
+            fromArray(FLOATS, values, i).div(fromArray(FLOATS, terms, i).add(1)).intoArray(values, i);
         }
     }
 
     /** exp(x) = 2^n exp(r), for the whole number n that makes r = x - n ln 2 smallest. */
     static void exponentiate(float[] panel, int rows, float[] shifts) {
         for (int i = 0; i < rows * PANEL; i += LANES) {
-            FloatVector x = FloatVector.fromArray(FLOATS, panel, i).sub(FloatVector.fromArray(FLOATS, shifts, i & (PANEL - 1)));
+            FloatVector x = fromArray(FLOATS, panel, i).sub(fromArray(FLOATS, shifts, i & (PANEL - 1)));
             FloatVector rounded = x.fma(LOG2_E, ROUNDER);
             FloatVector n = rounded.sub(ROUNDER);
-            FloatVector r = n.fma(all(-LN2_LOW), n.fma(all(-LN2_HIGH), x));
+            FloatVector r = n.fma(broadcast(FLOATS, -LN2_LOW), n.fma(broadcast(FLOATS, -LN2_HIGH), x));
             FloatVector power = rounded.reinterpretAsInts().lanewise(VectorOperators.LSHL, 23).reinterpretAsFloats();
-            r.fma(E5, E4).fma(r, all(E3)).fma(r, all(E2)).fma(r, all(1)).fma(r, all(1))
+            r.fma(E5, E4).fma(r, broadcast(FLOATS, E3)).fma(r, broadcast(FLOATS, E2)).fma(r, broadcast(FLOATS, 1)).fma(r, broadcast(FLOATS, 1))
                     .mul(power)
                     .blend(0f, x.lt(EXP_FLOOR))
                     .intoArray(panel, i);
         }
-    }
-
-    private static FloatVector all(float value) {
-        return FloatVector.broadcast(FLOATS, value);
     }
 }

@@ -1,6 +1,8 @@
 package dev.tensorgauge.cpu;
 
 import jdk.incubator.vector.FloatVector;
+import static jdk.incubator.vector.FloatVector.fromArray;
+import static jdk.incubator.vector.FloatVector.broadcast;
 import static dev.tensorgauge.cpu.Kernels.PANEL;
 import static dev.tensorgauge.cpu.Species.FLOATS;
 import static dev.tensorgauge.cpu.Species.LANES;
@@ -35,29 +37,44 @@ final class VectorGemm {
     }
 
     private static void fourByFour(float[] a, int aAt, int rowStride, int step, int depth, float[] b, int bAt, float[] c, int at) {
-        FloatVector c00 = load(c, at, 0, 0), c01 = load(c, at, 0, 1), c02 = load(c, at, 0, 2), c03 = load(c, at, 0, 3);
-        FloatVector c10 = load(c, at, 1, 0), c11 = load(c, at, 1, 1), c12 = load(c, at, 1, 2), c13 = load(c, at, 1, 3);
-        FloatVector c20 = load(c, at, 2, 0), c21 = load(c, at, 2, 1), c22 = load(c, at, 2, 2), c23 = load(c, at, 2, 3);
-        FloatVector c30 = load(c, at, 3, 0), c31 = load(c, at, 3, 1), c32 = load(c, at, 3, 2), c33 = load(c, at, 3, 3);
+        FloatVector c00 = fromArray(FLOATS, c, at);
+ FloatVector c01 = fromArray(FLOATS, c, at + LANES);
+ FloatVector c02 = fromArray(FLOATS, c, at + 2 * LANES);
+ FloatVector c03 = fromArray(FLOATS, c, at + 3 * LANES);
+        FloatVector c10 = fromArray(FLOATS, c, at + PANEL);
+ FloatVector c11 = fromArray(FLOATS, c, at + PANEL + LANES);
+ FloatVector c12 = fromArray(FLOATS, c, at + PANEL + 2 * LANES);
+ FloatVector c13 = fromArray(FLOATS, c, at + PANEL + 3 * LANES);
+        FloatVector c20 = fromArray(FLOATS, c, at + 2 * PANEL);
+ FloatVector c21 = fromArray(FLOATS, c, at + 2 * PANEL + LANES);
+ FloatVector c22 = fromArray(FLOATS, c, at + 2 * PANEL + 2 * LANES);
+ FloatVector c23 = fromArray(FLOATS, c, at + 2 * PANEL + 3 * LANES);
+        FloatVector c30 = fromArray(FLOATS, c, at + 3 * PANEL);
+ FloatVector c31 = fromArray(FLOATS, c, at + 3 * PANEL + LANES);
+ FloatVector c32 = fromArray(FLOATS, c, at + 3 * PANEL + 2 * LANES);
+ FloatVector c33 = fromArray(FLOATS, c, at + 3 * PANEL + 3 * LANES);
         for (int k = 0; k < depth; k++) {
-            FloatVector b0 = load(b, bAt, k, 0), b1 = load(b, bAt, k, 1), b2 = load(b, bAt, k, 2), b3 = load(b, bAt, k, 3);
+            FloatVector b0 = fromArray(FLOATS, b, bAt + k * PANEL);
+ FloatVector b1 = fromArray(FLOATS, b, bAt + k * PANEL + LANES);
+ FloatVector b2 = fromArray(FLOATS, b, bAt + k * PANEL + 2 * LANES);
+ FloatVector b3 = fromArray(FLOATS, b, bAt + k * PANEL + 3 * LANES);
             int i = aAt + k * step;
-            FloatVector x = FloatVector.broadcast(FLOATS, a[i]);
+            FloatVector x = broadcast(FLOATS, a[i]);
             c00 = x.fma(b0, c00);
             c01 = x.fma(b1, c01);
             c02 = x.fma(b2, c02);
             c03 = x.fma(b3, c03);
-            x = FloatVector.broadcast(FLOATS, a[i + rowStride]);
+            x = broadcast(FLOATS, a[i + rowStride]);
             c10 = x.fma(b0, c10);
             c11 = x.fma(b1, c11);
             c12 = x.fma(b2, c12);
             c13 = x.fma(b3, c13);
-            x = FloatVector.broadcast(FLOATS, a[i + 2 * rowStride]);
+            x = broadcast(FLOATS, a[i + 2 * rowStride]);
             c20 = x.fma(b0, c20);
             c21 = x.fma(b1, c21);
             c22 = x.fma(b2, c22);
             c23 = x.fma(b3, c23);
-            x = FloatVector.broadcast(FLOATS, a[i + 3 * rowStride]);
+            x = broadcast(FLOATS, a[i + 3 * rowStride]);
             c30 = x.fma(b0, c30);
             c31 = x.fma(b1, c31);
             c32 = x.fma(b2, c32);
@@ -82,21 +99,28 @@ final class VectorGemm {
     }
 
     private static void fourByTwo(float[] a, int aAt, int rowStride, int step, int depth, float[] b, int bAt, float[] c, int at) {
-        FloatVector c00 = load(c, at, 0, 0), c01 = load(c, at, 0, 1), c10 = load(c, at, 1, 0), c11 = load(c, at, 1, 1);
-        FloatVector c20 = load(c, at, 2, 0), c21 = load(c, at, 2, 1), c30 = load(c, at, 3, 0), c31 = load(c, at, 3, 1);
+        FloatVector c00 = fromArray(FLOATS, c, at);
+ FloatVector c01 = fromArray(FLOATS, c, at + LANES);
+ FloatVector c10 = fromArray(FLOATS, c, at + PANEL);
+ FloatVector c11 = fromArray(FLOATS, c, at + PANEL + LANES);
+        FloatVector c20 = fromArray(FLOATS, c, at + 2 * PANEL);
+ FloatVector c21 = fromArray(FLOATS, c, at + 2 * PANEL + LANES);
+ FloatVector c30 = fromArray(FLOATS, c, at + 3 * PANEL);
+ FloatVector c31 = fromArray(FLOATS, c, at + 3 * PANEL + LANES);
         for (int k = 0; k < depth; k++) {
-            FloatVector b0 = load(b, bAt, k, 0), b1 = load(b, bAt, k, 1);
+            FloatVector b0 = fromArray(FLOATS, b, bAt + k * PANEL);
+ FloatVector b1 = fromArray(FLOATS, b, bAt + k * PANEL + LANES);
             int i = aAt + k * step;
-            FloatVector x = FloatVector.broadcast(FLOATS, a[i]);
+            FloatVector x = broadcast(FLOATS, a[i]);
             c00 = x.fma(b0, c00);
             c01 = x.fma(b1, c01);
-            x = FloatVector.broadcast(FLOATS, a[i + rowStride]);
+            x = broadcast(FLOATS, a[i + rowStride]);
             c10 = x.fma(b0, c10);
             c11 = x.fma(b1, c11);
-            x = FloatVector.broadcast(FLOATS, a[i + 2 * rowStride]);
+            x = broadcast(FLOATS, a[i + 2 * rowStride]);
             c20 = x.fma(b0, c20);
             c21 = x.fma(b1, c21);
-            x = FloatVector.broadcast(FLOATS, a[i + 3 * rowStride]);
+            x = broadcast(FLOATS, a[i + 3 * rowStride]);
             c30 = x.fma(b0, c30);
             c31 = x.fma(b1, c31);
         }
@@ -111,21 +135,20 @@ final class VectorGemm {
     }
 
     private static void oneByFour(float[] a, int aAt, int step, int depth, float[] b, int bAt, float[] c, int at) {
-        FloatVector c0 = load(c, at, 0, 0), c1 = load(c, at, 0, 1), c2 = load(c, at, 0, 2), c3 = load(c, at, 0, 3);
+        FloatVector c0 = fromArray(FLOATS, c, at);
+ FloatVector c1 = fromArray(FLOATS, c, at + LANES);
+ FloatVector c2 = fromArray(FLOATS, c, at + 2 * LANES);
+ FloatVector c3 = fromArray(FLOATS, c, at + 3 * LANES);
         for (int k = 0; k < depth; k++) {
-            FloatVector x = FloatVector.broadcast(FLOATS, a[aAt + k * step]);
-            c0 = x.fma(load(b, bAt, k, 0), c0);
-            c1 = x.fma(load(b, bAt, k, 1), c1);
-            c2 = x.fma(load(b, bAt, k, 2), c2);
-            c3 = x.fma(load(b, bAt, k, 3), c3);
+            FloatVector x = broadcast(FLOATS, a[aAt + k * step]);
+            c0 = x.fma(fromArray(FLOATS, b, bAt + k * PANEL), c0);
+            c1 = x.fma(fromArray(FLOATS, b, bAt + k * PANEL + LANES), c1);
+            c2 = x.fma(fromArray(FLOATS, b, bAt + k * PANEL + 2 * LANES), c2);
+            c3 = x.fma(fromArray(FLOATS, b, bAt + k * PANEL + 3 * LANES), c3);
         }
         c0.intoArray(c, at);
         c1.intoArray(c, at + LANES);
         c2.intoArray(c, at + 2 * LANES);
         c3.intoArray(c, at + 3 * LANES);
-    }
-
-    private static FloatVector load(float[] panel, int at, int row, int vector) {
-        return FloatVector.fromArray(FLOATS, panel, at + row * PANEL + vector * LANES);
     }
 }

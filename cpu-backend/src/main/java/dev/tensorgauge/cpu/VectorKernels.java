@@ -3,10 +3,17 @@ package dev.tensorgauge.cpu;
 import dev.tensorgauge.engine.backend.Encoding;
 import dev.tensorgauge.engine.graph.Activation;
 import jdk.incubator.vector.FloatVector;
+import static jdk.incubator.vector.FloatVector.fromArray;
 import static dev.tensorgauge.cpu.Species.FLOATS;
 import static dev.tensorgauge.cpu.Species.LANES;
 
-/** The kernels on the Vector API: the short ones here, and the rest in classes of their own. */
+/**
+ * The kernels on the Vector API: the short ones here, and the rest in classes of their own.
+ *
+ * <p>No method of ours takes or returns a vector, though that means writing some expressions out more than once. The
+ * JIT must inline the API's own methods but may decline to inline ours, in one JVM and not in the next, and a vector
+ * that crosses a real call is allocated.
+ */
 final class VectorKernels implements Kernels {
     static int bits() {
         return FLOATS.vectorBitSize();
@@ -35,8 +42,8 @@ final class VectorKernels implements Kernels {
     @Override
     public void columnMaxima(float[] panel, int rows, float[] maxima) {
         for (int i = 0; i < rows * PANEL; i += LANES) {
-            FloatVector x = load(panel, i);
-            FloatVector most = load(maxima, i & (PANEL - 1));
+            FloatVector x = fromArray(FLOATS, panel, i);
+            FloatVector most = fromArray(FLOATS, maxima, i & (PANEL - 1));
             most.blend(x, most.lt(x)).intoArray(maxima, i & (PANEL - 1));
         }
     }
@@ -49,14 +56,14 @@ final class VectorKernels implements Kernels {
 
     private static void addColumns(float[] panel, int rows, float[] sums) {
         for (int i = 0; i < rows * PANEL; i += LANES) {
-            load(sums, i & (PANEL - 1)).add(load(panel, i)).intoArray(sums, i & (PANEL - 1));
+            fromArray(FLOATS, sums, i & (PANEL - 1)).add(fromArray(FLOATS, panel, i)).intoArray(sums, i & (PANEL - 1));
         }
     }
 
     @Override
     public void scaleColumns(float[] panel, int rows, float[] factors) {
         for (int i = 0; i < rows * PANEL; i += LANES) {
-            load(panel, i).mul(load(factors, i & (PANEL - 1))).intoArray(panel, i);
+            fromArray(FLOATS, panel, i).mul(fromArray(FLOATS, factors, i & (PANEL - 1))).intoArray(panel, i);
         }
     }
 
@@ -64,7 +71,7 @@ final class VectorKernels implements Kernels {
     public void add(float[] a, int aAt, float[] b, int bAt, float[] out, int outAt, int count) {
         int i = 0;
         for (; i < FLOATS.loopBound(count); i += LANES) {
-            load(a, aAt + i).add(load(b, bAt + i)).intoArray(out, outAt + i);
+            fromArray(FLOATS, a, aAt + i).add(fromArray(FLOATS, b, bAt + i)).intoArray(out, outAt + i);
         }
         for (; i < count; i++) {
             out[outAt + i] = a[aAt + i] + b[bAt + i];
@@ -76,7 +83,7 @@ final class VectorKernels implements Kernels {
         FloatVector sums = FloatVector.zero(FLOATS);
         int i = 0;
         for (; i < FLOATS.loopBound(count); i += LANES) {
-            sums = sums.add(load(x, at + i));
+            sums = sums.add(fromArray(FLOATS, x, at + i));
         }
         sums.intoArray(lanes, 0);
         for (; i < count; i++) {
@@ -90,7 +97,7 @@ final class VectorKernels implements Kernels {
         FloatVector sums = FloatVector.zero(FLOATS);
         int i = 0;
         for (; i < FLOATS.loopBound(count); i += LANES) {
-            FloatVector centred = load(x, at + i).sub(mean);
+            FloatVector centred = fromArray(FLOATS, x, at + i).sub(mean);
             sums = centred.fma(centred, sums);
         }
         sums.intoArray(lanes, 0);
@@ -113,7 +120,7 @@ final class VectorKernels implements Kernels {
     public void normalize(float[] x, int at, float mean, float factor, float[] gain, float[] bias, float[] out) {
         int i = 0;
         for (; i < FLOATS.loopBound(gain.length); i += LANES) {
-            load(x, at + i).sub(mean).mul(factor).fma(load(gain, i), load(bias, i)).intoArray(out, at + i);
+            fromArray(FLOATS, x, at + i).sub(mean).mul(factor).fma(fromArray(FLOATS, gain, i), fromArray(FLOATS, bias, i)).intoArray(out, at + i);
         }
         ScalarKernels.normalizeFrom(i, x, at, mean, factor, gain, bias, out);
     }
@@ -122,15 +129,13 @@ final class VectorKernels implements Kernels {
     public void rotate(float[] x, int at, int half, float[] table, int tableAt, float[] out) {
         int i = 0;
         for (; i < FLOATS.loopBound(half); i += LANES) {
-            FloatVector cos = load(table, tableAt + i), sin = load(table, tableAt + half + i);
-            FloatVector first = load(x, at + i), second = load(x, at + half + i);
+            FloatVector cos = fromArray(FLOATS, table, tableAt + i);
+ FloatVector sin = fromArray(FLOATS, table, tableAt + half + i);
+            FloatVector first = fromArray(FLOATS, x, at + i);
+ FloatVector second = fromArray(FLOATS, x, at + half + i);
             first.mul(cos).sub(second.mul(sin)).intoArray(out, at + i);
             second.mul(cos).add(first.mul(sin)).intoArray(out, at + half + i);
         }
         ScalarKernels.rotateFrom(i, x, at, half, table, tableAt, out);
-    }
-
-    private static FloatVector load(float[] values, int at) {
-        return FloatVector.fromArray(FLOATS, values, at);
     }
 }

@@ -46,6 +46,7 @@ final class Workers implements AutoCloseable {
         AT_WORK.addAndGet(-(helpers.length + 1));
     }
 
+    @SuppressWarnings("ThreadPriorityCheck") // The yield only offers this core to a helper that holds a task.
     void run(Step next) {
         int tasks = next.tasks();
         if (tasks == 1 || helpers.length == 0) {

@@ -1,0 +1,36 @@
+package dev.tensorgauge.monitor;
+
+import dev.tensorgauge.stats.LineFit;
+import java.util.Arrays;
+import java.util.Locale;
+import java.util.stream.IntStream;
+/** Which way a series is going. */
+public enum Trend {
+    RISING, FALLING, STABLE;
+
+    private static final double LEAST_CHANGE = 0.05;
+    private static final double LEAST_STANDARD_ERRORS = 3;
+
+    /**
+     * Fits a line to the finite values. They are stable if its change from first to last is under 5% of their mean
+     * magnitude, or is within their noise: under their scatter about the line, or under three standard errors.
+     */
+    public static Trend of(double... series) {
+        double[] values = Arrays.stream(series).filter(Double::isFinite).toArray();
+        double size = Arrays.stream(values).map(value -> Math.abs(value) / values.length).sum();
+        if (values.length < 2 || size == 0) {
+            return STABLE;
+        }
+        double count = values.length;
+        LineFit fit = LineFit.of(IntStream.range(0, values.length).asDoubleStream().toArray(), Arrays.stream(values).map(value -> value / size).toArray());
+        double change = Math.abs(fit.slope()) * (count - 1);
+        double scatter = fit.slopeError() * Math.sqrt(count * (count * count - 1) / 12);
+        boolean noise = values.length > 2 && (change < scatter || Math.abs(fit.slope()) < LEAST_STANDARD_ERRORS * fit.slopeError());
+        return change < LEAST_CHANGE || noise ? STABLE : fit.slope() > 0 ? RISING : FALLING;
+    }
+
+    @Override
+    public String toString() {
+        return name().toLowerCase(Locale.ROOT);
+    }
+}

@@ -1,0 +1,119 @@
+package dev.tensorgauge.profile;
+
+import dev.tensorgauge.internal.Distribution;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+/** A named part of a loop, from {@link LatencyProfiler#section}. Thread-safe; once warm, timing allocates nothing. */
+public final class Section {
+    /** Code to time. */
+    @FunctionalInterface
+    public interface Body<T extends @Nullable Object, E extends Exception> {
+        T call() throws E;
+    }
+
+    /** Code to time that returns nothing. */
+    @FunctionalInterface
+    public interface VoidBody<E extends Exception> {
+        void run() throws E;
+    }
+
+    /** Everywhere that it stands in the tree. */
+    final List<SectionNode> places = new CopyOnWriteArrayList<>();
+
+    /** Guards the tallies of this section and of its places. */
+    final Object lock = new Object();
+
+    final Tally<Distribution> durations = new Tally<>(Distribution::new, Distribution::add);
+    private final Tally<Misuse> misuse = new Tally<>(Misuse::new, Misuse::add);
+    final LatencyProfiler profiler;
+    private final String label;
+
+    Section(LatencyProfiler profiler, String label) {
+        this.profiler = profiler;
+        this.label = label;
+    }
+
+    public String label() {
+        return label;
+    }
+
+    /** Opens a span, for try-with-resources. */
+    public Span time() {
+        return profiler.enabled ? profiler.spans().open(profiler, this, false) : Span.NONE;
+    }
+
+    /** Times a call, also one that throws. */
+    public <T extends @Nullable Object, E extends Exception> T time(Body<T, E> body) throws E {
+        try (Span ignored = time()) {
+            return body.call();
+        }
+    }
+
+    public <E extends Exception> void time(VoidBody<E> body) throws E {
+        try (Span ignored = time()) {
+            body.run();
+        }
+    }
+
+    /** Records a duration that was timed elsewhere, such as across threads, at the top level of the tree. */
+    public void record(Duration duration) {
+        if (duration.isNegative()) {
+            throw new IllegalArgumentException("duration is " + duration + "; use 0 or more");
+        }
+        if (profiler.enabled) {
+            long nanos = TimeUnit.NANOSECONDS.convert(duration);
+            profiler.node(null, this).record(nanos, nanos, profiler.spans());
+        }
+    }
+
+    /** Its durations since the start, over all threads; empty if it has none. */
+    public Optional<LatencyStats> stats() {
+        places.forEach(SectionNode::drain);
+        synchronized (lock) {
+            return Optional.ofNullable(LatencyStats.of(durations.read(Tally.Reading.TOTAL)));
+        }
+    }
+
+    void endedWithoutStart() {
+        synchronized (lock) {
+            misuse.current().unmatchedEnds++;
+        }
+    }
+
+    void startedWithoutEnd() {
+        synchronized (lock) {
+            misuse.current().abandonedStarts++;
+        }
+    }
+
+    /** Adds its part of a snapshot, under one lock so that its stats and its places in the tree agree. */
+    void read(Tally.Reading reading, Map<String, LatencyStats> stats, Map<String, Long> unmatched, Map<String, Long> abandoned, List<LatencySnapshot.Node> tree) {
+        places.forEach(SectionNode::drain);
+        synchronized (lock) {
+            Optional.ofNullable(LatencyStats.of(durations.read(reading))).ifPresent(each -> stats.put(label, each));
+            places.forEach(place -> place.read(reading).ifPresent(tree::add));
+            Misuse counts = misuse.read(reading);
+            if (counts.unmatchedEnds > 0) {
+                unmatched.put(label, counts.unmatchedEnds);
+            }
+            if (counts.abandonedStarts > 0) {
+                abandoned.put(label, counts.abandonedStarts);
+            }
+        }
+    }
+
+    private static final class Misuse {
+        long unmatchedEnds;
+        long abandonedStarts;
+
+        void add(Misuse other) {
+            unmatchedEnds += other.unmatchedEnds;
+            abandonedStarts += other.abandonedStarts;
+        }
+    }
+}
