@@ -103,6 +103,8 @@
           <configuration>
             <fork>true</fork>
             <showWarnings>true</showWarnings>
+            <!-- Tests compile and run on the class path. -->
+            <useModulePath>false</useModulePath>
             <compilerArgs>
               <!-- javac lives for seconds here: it ends sooner without C2 and a concurrent collector. -->
               <arg>-J-XX:TieredStopAtLevel=1</arg>

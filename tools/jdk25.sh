@@ -53,7 +53,8 @@ build_if_stale() {
   mkdir -p "$root/$module/target"
   # Dated before the build, so that an edit made meanwhile counts as newer.
   touch "$stamp.pending"
-  (cd "$root" && JAVA_HOME=$jdk mvn -B -q -Dquick -DskipTests -pl "$module" -am package < /dev/null >&2) || {
+  (cd "$root" && JAVA_HOME=$jdk MAVEN_OPTS="--sun-misc-unsafe-memory-access=allow ${MAVEN_OPTS:-}" \
+    mvn -B -q -Dquick -DskipTests -pl "$module" -am package < /dev/null >&2) || {
     echo "tensorgauge: the build failed; see above" >&2
     return 1
   }

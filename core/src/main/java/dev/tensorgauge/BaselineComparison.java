@@ -24,6 +24,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
+
 /**
  * Compares a saved report with a newer one, in latency, memory and accuracy.
  *
@@ -73,7 +74,13 @@ public final class BaselineComparison {
         Map<String, Result> after = new LinkedHashMap<>();
         candidate.results().forEach(row -> after.put(row.label(), row));
         boolean oneModel = before.stream().map(Result::model).distinct().count() == 1;
-        double tail = 0.025 / Math.max(1, before.size() + before.stream().filter(row -> ownRss(row) != null).count());
+        double tail = 0.025
+                / Math.max(
+                        1,
+                        before.size()
+                                + before.stream()
+                                        .filter(row -> ownRss(row) != null)
+                                        .count());
         Set<String> warnings = new LinkedHashSet<>(environmentDifferences());
         List<Change> changes = new ArrayList<>();
         for (Result old : before) {
@@ -81,7 +88,10 @@ public final class BaselineComparison {
             Result now = after.remove(old.label());
             if (now == null || !now.isOk()) {
                 changes.add(change(name, Change.STATUS, null, null, Interval.UNBOUNDED, Verdict.MISSING));
-                warnings.add(old.label() + (now == null ? " is not in the new report" : " " + now.status() + " in the new report: " + now.reason()));
+                warnings.add(old.label()
+                        + (now == null
+                                ? " is not in the new report"
+                                : " " + now.status() + " in the new report: " + now.reason()));
                 continue;
             }
             if (!Objects.equals(old.compute(), now.compute())) {
@@ -89,24 +99,45 @@ public final class BaselineComparison {
             }
             changes.add(latency(name, old, now, tail));
             memory(name, Change.WEIGHTS, weights(old), weights(now), 0).ifPresent(changes::add);
-            memory(name, Change.PEAK_RSS, ownRss(old), ownRss(now), StudentT.quantile(1 - tail, KNOWN) * RSS_VARIATION * Math.sqrt(2)).ifPresent(changes::add);
+            memory(
+                            name,
+                            Change.PEAK_RSS,
+                            ownRss(old),
+                            ownRss(now),
+                            StudentT.quantile(1 - tail, KNOWN) * RSS_VARIATION * Math.sqrt(2))
+                    .ifPresent(changes::add);
             accuracy(name, old.accuracy(), now.accuracy()).ifPresent(changes::add);
         }
         after.values().stream().filter(Result::isOk).forEach(row -> warnings.add(row.label() + " has no baseline"));
-        String method = Units.format("stored reports; variation between runs from forks, or else taken as %.0f%%; intervals hold for all rows together", 100 * runVariation);
-        return new ComparisonReport("baseline of " + baseline.timestamp(), "run of " + candidate.timestamp(), threshold, method, changes, List.copyOf(warnings));
+        String method = Units.format(
+                "stored reports; variation between runs from forks, or else taken as %.0f%%; intervals hold for all rows together",
+                100 * runVariation);
+        return new ComparisonReport(
+                "baseline of " + baseline.timestamp(),
+                "run of " + candidate.timestamp(),
+                threshold,
+                method,
+                changes,
+                List.copyOf(warnings));
     }
 
     /** The variance of a row's log median, and the degrees of freedom behind it. */
     private record Spread(double variance, double freedom) {}
 
     private Spread spread(Result row, Latency latency) {
-        List<Double> forks = row.confidence() == null ? List.of() : row.confidence().forkMediansMs();
+        List<Double> forks =
+                row.confidence() == null ? List.of() : row.confidence().forkMediansMs();
         if (forks.size() >= FORKS_FOR_OWN_VARIATION) {
-            return new Spread(Statistics.variance(forks.stream().mapToDouble(Math::log).toArray()) / forks.size(), forks.size() - 1);
+            return new Spread(
+                    Statistics.variance(forks.stream().mapToDouble(Math::log).toArray()) / forks.size(),
+                    forks.size() - 1);
         }
-        double halfWidth = row.confidence() == null ? 0 : Math.min(row.confidence().medianMs().halfWidth(), (latency.max() - latency.min()) / 2);
-        return new Spread(runVariation * runVariation / Math.max(1, forks.size()) + Math.pow(halfWidth / latency.p50() / 2, 2), KNOWN);
+        double halfWidth = row.confidence() == null
+                ? 0
+                : Math.min(row.confidence().medianMs().halfWidth(), (latency.max() - latency.min()) / 2);
+        return new Spread(
+                runVariation * runVariation / Math.max(1, forks.size()) + Math.pow(halfWidth / latency.p50() / 2, 2),
+                KNOWN);
     }
 
     private Change latency(String name, Result old, Result now, double tail) {
@@ -118,13 +149,22 @@ public final class BaselineComparison {
         Spread a = spread(old, before);
         Spread b = spread(now, after);
         double variance = a.variance() + b.variance();
-        double welchFreedom = variance * variance / (a.variance() * a.variance() / a.freedom() + b.variance() * b.variance() / b.freedom());
+        double welchFreedom = variance
+                * variance
+                / (a.variance() * a.variance() / a.freedom() + b.variance() * b.variance() / b.freedom());
         double margin = variance == 0 ? 0 : StudentT.quantile(1 - tail, welchFreedom) * Math.sqrt(variance);
         Interval interval = around(after.p50() / before.p50(), margin);
-        return change(name, Change.LATENCY, before.p50(), after.p50(), interval, verdict(after.p50() / before.p50(), interval, Verdict.SLOWER, Verdict.FASTER));
+        return change(
+                name,
+                Change.LATENCY,
+                before.p50(),
+                after.p50(),
+                interval,
+                verdict(after.p50() / before.p50(), interval, Verdict.SLOWER, Verdict.FASTER));
     }
 
-    private Optional<Change> memory(String name, String figure, @Nullable Double before, @Nullable Double after, double margin) {
+    private Optional<Change> memory(
+            String name, String figure, @Nullable Double before, @Nullable Double after, double margin) {
         if (before == null || before == 0) {
             return Optional.empty();
         }
@@ -132,7 +172,13 @@ public final class BaselineComparison {
             return Optional.of(change(name, figure, before, null, Interval.UNBOUNDED, Verdict.MISSING));
         }
         Interval interval = around(after / before, margin);
-        return Optional.of(change(name, figure, before, after, interval, verdict(after / before, interval, Verdict.WORSE, Verdict.BETTER)));
+        return Optional.of(change(
+                name,
+                figure,
+                before,
+                after,
+                interval,
+                verdict(after / before, interval, Verdict.WORSE, Verdict.BETTER)));
     }
 
     private Optional<Change> accuracy(String name, @Nullable Accuracy before, @Nullable Accuracy after) {
@@ -150,16 +196,20 @@ public final class BaselineComparison {
             // Other texts give another loss.
             verdict = Verdict.INCONCLUSIVE;
         } else {
-            verdict = Math.abs(is - was) <= accuracyTolerance ? Verdict.SAME : is > was ? Verdict.WORSE : Verdict.BETTER;
+            verdict =
+                    Math.abs(is - was) <= accuracyTolerance ? Verdict.SAME : is > was ? Verdict.WORSE : Verdict.BETTER;
         }
-        return Optional.of(new Change(name, Change.ACCURACY_LOSS, was, is, null, Interval.UNBOUNDED, verdict, null, List.of()));
+        return Optional.of(
+                new Change(name, Change.ACCURACY_LOSS, was, is, null, Interval.UNBOUNDED, verdict, null, List.of()));
     }
 
     private static @Nullable Double lossOf(@Nullable Accuracy accuracy) {
         if (accuracy == null || accuracy.nonFiniteSamples() > 0) {
             return null;
         }
-        return accuracy.loss() != null || accuracy.cosineSimilarity() == null ? accuracy.loss() : Double.valueOf(1 - accuracy.cosineSimilarity());
+        return accuracy.loss() != null || accuracy.cosineSimilarity() == null
+                ? accuracy.loss()
+                : Double.valueOf(1 - accuracy.cosineSimilarity());
     }
 
     private Verdict verdict(double ratio, Interval interval, Verdict ifHigher, Verdict ifLower) {
@@ -167,12 +217,29 @@ public final class BaselineComparison {
         if (strict == Verdict.SLOWER || strict == Verdict.FASTER) {
             return strict == Verdict.SLOWER ? ifHigher : ifLower;
         }
-        return Verdict.ofTimes(new Interval(ratio, ratio), threshold) == Verdict.SAME ? Verdict.SAME : Verdict.INCONCLUSIVE;
+        return Verdict.ofTimes(new Interval(ratio, ratio), threshold) == Verdict.SAME
+                ? Verdict.SAME
+                : Verdict.INCONCLUSIVE;
     }
 
-    private Change change(String name, String figure, @Nullable Double before, @Nullable Double after, Interval interval, Verdict verdict) {
+    private Change change(
+            String name,
+            String figure,
+            @Nullable Double before,
+            @Nullable Double after,
+            Interval interval,
+            Verdict verdict) {
         Double visible = figure.equals(Change.LATENCY) ? Change.smallestSlowdown(interval, threshold) : null;
-        return new Change(name, figure, before, after, before == null || after == null ? null : after / before, interval, verdict, visible, List.of());
+        return new Change(
+                name,
+                figure,
+                before,
+                after,
+                before == null || after == null ? null : after / before,
+                interval,
+                verdict,
+                visible,
+                List.of());
     }
 
     private static Interval around(double ratio, double logMargin) {
@@ -180,13 +247,17 @@ public final class BaselineComparison {
     }
 
     private static @Nullable Double weights(Result row) {
-        return row.memory() == null || row.memory().weightsBytes() == null ? null : row.memory().weightsBytes().doubleValue();
+        return row.memory() == null || row.memory().weightsBytes() == null
+                ? null
+                : row.memory().weightsBytes().doubleValue();
     }
 
     /** A shared process's peak says more about its other rows and its host than about this one. */
     private static @Nullable Double ownRss(Result row) {
         Memory memory = row.memory();
-        return memory == null || memory.peakRssBytes() == null || !Memory.FORK.equals(memory.rssScope()) ? null : memory.peakRssBytes().doubleValue();
+        return memory == null || memory.peakRssBytes() == null || !Memory.FORK.equals(memory.rssScope())
+                ? null
+                : memory.peakRssBytes().doubleValue();
     }
 
     private List<String> environmentDifferences() {
@@ -204,7 +275,8 @@ public final class BaselineComparison {
             Object before = part.apply(baseline.environment());
             Object after = part.apply(candidate.environment());
             if (!Objects.equals(before, after)) {
-                differences.add("the environments differ in " + name + ": " + before + " then, " + after + " now; measure both on one machine");
+                differences.add("the environments differ in " + name + ": " + before + " then, " + after
+                        + " now; measure both on one machine");
             }
         });
         return differences;

@@ -15,6 +15,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
+
 /**
  * Measures one model over batch sizes, sequence lengths, precisions, backends and threads.
  *
@@ -119,7 +120,11 @@ public final class Benchmark extends RunBuilder<Benchmark> {
 
     /** Runs in an open loop, with so many calls a second arriving at random, each timed from its scheduled moment. */
     public Benchmark rates(double... callsPerSecond) {
-        settings.rates = Require.axis(Arrays.stream(callsPerSecond).mapToObj(rate -> Require.positive(rate, "the rate")).toList(), "rate");
+        settings.rates = Require.axis(
+                Arrays.stream(callsPerSecond)
+                        .mapToObj(rate -> Require.positive(rate, "the rate"))
+                        .toList(),
+                "rate");
         return this;
     }
 
@@ -156,7 +161,9 @@ public final class Benchmark extends RunBuilder<Benchmark> {
 
     private Settings completeSettings() {
         settings.shapes = batchSizes.stream()
-                .flatMap(batch -> sequenceLengths.isEmpty() ? Stream.of(Shape.of(batch)) : sequenceLengths.stream().map(length -> Shape.of(batch, length)))
+                .flatMap(batch -> sequenceLengths.isEmpty()
+                        ? Stream.of(Shape.of(batch))
+                        : sequenceLengths.stream().map(length -> Shape.of(batch, length)))
                 .toList();
         settings.budget = budget;
         settings.replayed = texts;

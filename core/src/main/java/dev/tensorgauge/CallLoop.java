@@ -9,6 +9,7 @@ import java.util.function.LongConsumer;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+
 /**
  * Calls one case of a {@link Microbenchmark} many times, and consumes its results.
  *
@@ -35,9 +36,12 @@ final class CallLoop implements LongConsumer {
     }
 
     /** A loop over whichever of the three is not null. */
-    static LongConsumer copyFor(@Nullable Supplier<?> objects, @Nullable LongSupplier longs, @Nullable DoubleSupplier doubles) {
+    static LongConsumer copyFor(
+            @Nullable Supplier<?> objects, @Nullable LongSupplier longs, @Nullable DoubleSupplier doubles) {
         try (InputStream bytes = Objects.requireNonNull(CallLoop.class.getResourceAsStream("CallLoop.class"))) {
-            Class<?> copy = MethodHandles.lookup().defineHiddenClass(bytes.readAllBytes(), true).lookupClass();
+            Class<?> copy = MethodHandles.lookup()
+                    .defineHiddenClass(bytes.readAllBytes(), true)
+                    .lookupClass();
             return (LongConsumer) copy.getDeclaredConstructors()[0].newInstance(objects, longs, doubles);
         } catch (IOException | ReflectiveOperationException e) {
             throw new IllegalStateException("could not copy the timing loop", e);
@@ -53,7 +57,11 @@ final class CallLoop implements LongConsumer {
                 if (result == neverReturned || (call & 1023) == 0) {
                     escaped = result;
                 }
-            } else if ((longs != null ? longs.getAsLong() : Double.doubleToRawLongBits(Objects.requireNonNull(doubles).getAsDouble())) == unlikely) {
+            } else if ((longs != null
+                            ? longs.getAsLong()
+                            : Double.doubleToRawLongBits(
+                                    Objects.requireNonNull(doubles).getAsDouble()))
+                    == unlikely) {
                 escaped = this;
             }
         }

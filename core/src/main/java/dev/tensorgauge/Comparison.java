@@ -13,6 +13,7 @@ import dev.tensorgauge.run.RunListener;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
+
 /**
  * Says whether a candidate is faster or slower than a baseline. The two take turns in random order, over several fresh
  * instances of each, and the ratio's interval is taken across those pairs.

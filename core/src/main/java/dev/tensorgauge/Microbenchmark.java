@@ -15,6 +15,7 @@ import java.util.function.DoubleSupplier;
 import java.util.function.LongConsumer;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
+
 /**
  * Times host-side code that takes nanoseconds to microseconds, which is too short to time call by call: each case runs
  * in rounds of many calls, and the best round counts. Not thread-safe.
@@ -94,7 +95,8 @@ public final class Microbenchmark {
         List<MicroReport.Case> results = new ArrayList<>();
         for (String name : cases.keySet()) {
             double[] own = micros[results.size()];
-            results.add(new MicroReport.Case(name, counts[results.size()], Arrays.stream(own).min().orElseThrow(), Statistics.median(own)));
+            results.add(new MicroReport.Case(
+                    name, counts[results.size()], Arrays.stream(own).min().orElseThrow(), Statistics.median(own)));
         }
         return new MicroReport(results);
     }

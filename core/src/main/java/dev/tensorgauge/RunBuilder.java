@@ -14,11 +14,14 @@ import java.util.Locale;
 import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+
 /** The options that {@link Benchmark} and {@link Suite} share. Each setter refuses a bad value. Not thread-safe. */
 public abstract sealed class RunBuilder<B extends RunBuilder<B>> permits Benchmark, Suite {
     final Settings settings = new Settings();
     List<String> texts = List.of();
-    @Nullable Budget budget;
+
+    @Nullable
+    Budget budget;
 
     RunBuilder() {}
 
@@ -34,7 +37,11 @@ public abstract sealed class RunBuilder<B extends RunBuilder<B>> permits Benchma
 
     /** Backends by name, such as "cpu". */
     public B backends(String... names) {
-        settings.backends = Require.axis(Stream.of(names).map(name -> Require.named(name, "a backend").strip().toLowerCase(Locale.ROOT)).toList(), "backend");
+        settings.backends = Require.axis(
+                Stream.of(names)
+                        .map(name -> Require.named(name, "a backend").strip().toLowerCase(Locale.ROOT))
+                        .toList(),
+                "backend");
         return self();
     }
 

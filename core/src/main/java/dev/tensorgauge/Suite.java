@@ -11,6 +11,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+
 /**
  * Says which precision of each model to ship: it measures a profile's precisions beside fp32, each in a fresh JVM,
  * compares their accuracy, and scores them.
@@ -24,7 +25,8 @@ public final class Suite extends RunBuilder<Suite> {
         Set<String> names = new HashSet<>();
         for (Model model : models) {
             if (!names.add(model.name())) {
-                throw new IllegalArgumentException("two models are called " + model.name() + "; give each once, under a name of its own");
+                throw new IllegalArgumentException(
+                        "two models are called " + model.name() + "; give each once, under a name of its own");
             }
         }
         this.models = List.copyOf(models);
@@ -64,8 +66,10 @@ public final class Suite extends RunBuilder<Suite> {
         settings.precisions = profile.precisions();
         settings.minimumWarmup = profile.warmup();
         // A budget on a percentile could never pass on fewer calls than it needs.
-        settings.iterations = (int) Math.min(Integer.MAX_VALUE, Math.max(profile.iterations(), all == null ? 1 : all.callsNeeded()));
-        settings.accuracyTexts = !texts.isEmpty() ? texts : profile.largeTextSet() ? Texts.builtInLarge() : Texts.builtIn();
+        settings.iterations =
+                (int) Math.min(Integer.MAX_VALUE, Math.max(profile.iterations(), all == null ? 1 : all.callsNeeded()));
+        settings.accuracyTexts =
+                !texts.isEmpty() ? texts : profile.largeTextSet() ? Texts.builtInLarge() : Texts.builtIn();
         return Sweep.run(models, settings);
     }
 }

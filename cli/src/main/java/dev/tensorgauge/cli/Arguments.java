@@ -9,9 +9,19 @@ import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+
 /** Reads the values of flags as people type them. */
 final class Arguments {
-    private static final Set<String> LIST_FLAGS = Set.of("--batch-sizes", "--seq-lengths", "--precisions", "--backend", "--threads", "--callers", "--rate", "--ids", "--budget");
+    private static final Set<String> LIST_FLAGS = Set.of(
+            "--batch-sizes",
+            "--seq-lengths",
+            "--precisions",
+            "--backend",
+            "--threads",
+            "--callers",
+            "--rate",
+            "--ids",
+            "--budget");
 
     private Arguments() {}
 
@@ -23,7 +33,8 @@ final class Arguments {
             if (inList && !argument.startsWith("-") && (joined.getLast().endsWith(",") || argument.startsWith(","))) {
                 joined.add(joined.removeLast() + argument);
             } else {
-                inList = (!joined.isEmpty() && LIST_FLAGS.contains(joined.getLast())) || (argument.contains("=") && LIST_FLAGS.contains(argument.replaceFirst("=.*", "")));
+                inList = (!joined.isEmpty() && LIST_FLAGS.contains(joined.getLast()))
+                        || (argument.contains("=") && LIST_FLAGS.contains(argument.replaceFirst("=.*", "")));
                 joined.add(argument);
             }
         }
@@ -35,12 +46,15 @@ final class Arguments {
     }
 
     static int[] integers(String list, String flag) {
-        return words(list.replaceAll("^\\s*\\[|]\\s*$", "")).stream().mapToInt(word -> {
-            if (!word.matches("[-+]?\\d{1,9}")) {
-                throw new IllegalArgumentException(flag + " has '" + word + "', which is not a whole number; write it like 1,8");
-            }
-            return Integer.parseInt(word);
-        }).toArray();
+        return words(list.replaceAll("^\\s*\\[|]\\s*$", "")).stream()
+                .mapToInt(word -> {
+                    if (!word.matches("[-+]?\\d{1,9}")) {
+                        throw new IllegalArgumentException(
+                                flag + " has '" + word + "', which is not a whole number; write it like 1,8");
+                    }
+                    return Integer.parseInt(word);
+                })
+                .toArray();
     }
 
     static double number(String text, String flag) {
@@ -61,16 +75,18 @@ final class Arguments {
     }
 
     static Duration duration(String text, String flag) {
-        Matcher duration = Pattern.compile("(\\d*\\.?\\d+)\\s*(ms|s|m|min|h|)").matcher(text.strip().toLowerCase(Locale.ROOT));
+        Matcher duration = Pattern.compile("(\\d*\\.?\\d+)\\s*(ms|s|m|min|h|)")
+                .matcher(text.strip().toLowerCase(Locale.ROOT));
         if (!duration.matches()) {
             throw new IllegalArgumentException(flag + " is '" + text + "'; write it like 30s, 10m or 1h");
         }
-        double seconds = switch (duration.group(2)) {
-            case "ms" -> 1e-3;
-            case "m", "min" -> 60;
-            case "h" -> 3600;
-            default -> 1;
-        };
+        double seconds =
+                switch (duration.group(2)) {
+                    case "ms" -> 1e-3;
+                    case "m", "min" -> 60;
+                    case "h" -> 3600;
+                    default -> 1;
+                };
         return Duration.ofNanos((long) (Double.parseDouble(duration.group(1)) * seconds * 1e9));
     }
 

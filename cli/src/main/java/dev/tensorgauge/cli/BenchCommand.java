@@ -9,48 +9,91 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
+
 /** {@code tensorgauge bench}. */
-@Command(name = "bench", description = "Measure one model's latency, throughput, memory and accuracy.", footerHeading = "%nExamples:%n", footer = {
-    "  tensorgauge bench",
-    "  tensorgauge bench sentence-transformers/all-MiniLM-L6-v2 --batch-sizes 1,8",
-    "  tensorgauge bench gpt2 --batch-sizes 1 --generate 32 --precisions fp32,int8 --accuracy",
-    "  tensorgauge bench minilm-l6 --search --budget 'p99<50ms' --threads 1,2 --batch-sizes 1,4"})
+@Command(
+        name = "bench",
+        description = "Measure one model's latency, throughput, memory and accuracy.",
+        footerHeading = "%nExamples:%n",
+        footer = {
+            "  tensorgauge bench",
+            "  tensorgauge bench sentence-transformers/all-MiniLM-L6-v2 --batch-sizes 1,8",
+            "  tensorgauge bench gpt2 --batch-sizes 1 --generate 32 --precisions fp32,int8 --accuracy",
+            "  tensorgauge bench minilm-l6 --search --budget 'p99<50ms' --threads 1,2 --batch-sizes 1,4"
+        })
 final class BenchCommand implements Callable<Integer> {
-    @Parameters(arity = "0..1", paramLabel = "MODEL", description = "A hub id, a folder or a preset (default: minilm-l6 on random weights).")
-    @Nullable String model;
+    @Parameters(
+            arity = "0..1",
+            paramLabel = "MODEL",
+            description = "A hub id, a folder or a preset (default: minilm-l6 on random weights).")
+    @Nullable
+    String model;
 
     @Option(names = "--batch-sizes", paramLabel = "N,N", description = "Batch sizes (default: 1,8,32).")
     String batchSizes = "1,8,32";
 
-    @Option(names = "--seq-lengths", paramLabel = "N,N", description = "Sequence lengths (default: 128); with --texts, the most tokens of a text.")
-    @Nullable String lengths;
+    @Option(
+            names = "--seq-lengths",
+            paramLabel = "N,N",
+            description = "Sequence lengths (default: 128); with --texts, the most tokens of a text.")
+    @Nullable
+    String lengths;
 
-    @Option(names = "--precisions", paramLabel = "P,P", description = "fp32, fp16, bf16, int8, int4, int8-fp16-mixed or int4-rotated.")
-    @Nullable String precisions;
+    @Option(
+            names = "--precisions",
+            paramLabel = "P,P",
+            description = "fp32, fp16, bf16, int8, int4, int8-fp16-mixed or int4-rotated.")
+    @Nullable
+    String precisions;
 
     @Option(names = "--accuracy", description = "Compare each precision's outputs with fp32's.")
     boolean accuracy;
 
-    @Option(names = "--warmup", paramLabel = "N", description = "Exactly N warm-up calls (default: until the JVM is steady).")
-    @Nullable Integer warmup;
+    @Option(
+            names = "--warmup",
+            paramLabel = "N",
+            description = "Exactly N warm-up calls (default: until the JVM is steady).")
+    @Nullable
+    Integer warmup;
 
-    @Option(names = "--iterations", paramLabel = "N", description = "Exactly N measured calls (default: until the median is known to 1%%).")
-    @Nullable Integer iterations;
+    @Option(
+            names = "--iterations",
+            paramLabel = "N",
+            description = "Exactly N measured calls (default: until the median is known to 1%%).")
+    @Nullable
+    Integer iterations;
 
     @Option(names = "--warmup-for", paramLabel = "TIME", description = "The longest warm-up (default: 8s).")
-    @Nullable String warmupCap;
+    @Nullable
+    String warmupCap;
 
-    @Option(names = "--measure-for", paramLabel = "TIME", description = "The longest measurement, and the length of one under load (default: 5s).")
-    @Nullable String measurementCap;
+    @Option(
+            names = "--measure-for",
+            paramLabel = "TIME",
+            description = "The longest measurement, and the length of one under load (default: 5s).")
+    @Nullable
+    String measurementCap;
 
-    @Option(names = "--callers", paramLabel = "N,N", description = "Concurrent callers: back to back, or serving --rate.")
-    @Nullable String callers;
+    @Option(
+            names = "--callers",
+            paramLabel = "N,N",
+            description = "Concurrent callers: back to back, or serving --rate.")
+    @Nullable
+    String callers;
 
-    @Option(names = "--rate", paramLabel = "PER_SECOND", description = "An open loop, with so many calls a second arriving at random.")
-    @Nullable String rates;
+    @Option(
+            names = "--rate",
+            paramLabel = "PER_SECOND",
+            description = "An open loop, with so many calls a second arriving at random.")
+    @Nullable
+    String rates;
 
-    @Option(names = "--timeout", paramLabel = "TIME", description = "When a request under load counts as timed out (default: 60s).")
-    @Nullable String timeout;
+    @Option(
+            names = "--timeout",
+            paramLabel = "TIME",
+            description = "When a request under load counts as timed out (default: 60s).")
+    @Nullable
+    String timeout;
 
     @Option(names = "--search", description = "Find the configuration with the highest rate inside --budget.")
     boolean search;
@@ -60,17 +103,27 @@ final class BenchCommand implements Callable<Integer> {
 
     @Override
     public Integer call() {
-        Benchmark benchmark = Benchmark.of(model == null ? Arguments.checkpoint("minilm-l6", true) : Arguments.checkpoint(model, options.randomWeights))
+        Benchmark benchmark = Benchmark.of(
+                        model == null
+                                ? Arguments.checkpoint("minilm-l6", true)
+                                : Arguments.checkpoint(model, options.randomWeights))
                 .batchSizes(Arguments.integers(batchSizes, "--batch-sizes"));
-        Optional.ofNullable(lengths).ifPresent(list -> benchmark.sequenceLengths(Arguments.integers(list, "--seq-lengths")));
-        Optional.ofNullable(precisions).ifPresent(list -> benchmark.precisions(Arguments.words(list).stream().map(Precision::of).toArray(Precision[]::new)));
+        Optional.ofNullable(lengths)
+                .ifPresent(list -> benchmark.sequenceLengths(Arguments.integers(list, "--seq-lengths")));
+        Optional.ofNullable(precisions)
+                .ifPresent(list -> benchmark.precisions(
+                        Arguments.words(list).stream().map(Precision::of).toArray(Precision[]::new)));
         Optional.ofNullable(warmup).ifPresent(calls -> benchmark.warmup(calls));
         Optional.ofNullable(iterations).ifPresent(benchmark::iterations);
         Optional.ofNullable(warmupCap).ifPresent(time -> benchmark.warmUpFor(Arguments.duration(time, "--warmup-for")));
-        Optional.ofNullable(measurementCap).ifPresent(time -> benchmark.measureFor(Arguments.duration(time, "--measure-for")));
+        Optional.ofNullable(measurementCap)
+                .ifPresent(time -> benchmark.measureFor(Arguments.duration(time, "--measure-for")));
         Optional.ofNullable(timeout).ifPresent(time -> benchmark.timeout(Arguments.duration(time, "--timeout")));
         Optional.ofNullable(callers).ifPresent(list -> benchmark.callers(Arguments.integers(list, "--callers")));
-        Optional.ofNullable(rates).ifPresent(list -> benchmark.rates(Arguments.words(list).stream().mapToDouble(rate -> Arguments.number(rate, "--rate")).toArray()));
+        Optional.ofNullable(rates)
+                .ifPresent(list -> benchmark.rates(Arguments.words(list).stream()
+                        .mapToDouble(rate -> Arguments.number(rate, "--rate"))
+                        .toArray()));
         if (accuracy) {
             benchmark.accuracy();
         }

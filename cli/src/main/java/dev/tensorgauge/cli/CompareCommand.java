@@ -11,8 +11,13 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
+
 /** {@code tensorgauge compare}. */
-@Command(name = "compare", description = "Compare a saved report with a newer one. For small changes in latency, use gate.", footerHeading = "%nExample:%n", footer = "  tensorgauge compare base.json new.json --threshold 5%%")
+@Command(
+        name = "compare",
+        description = "Compare a saved report with a newer one. For small changes in latency, use gate.",
+        footerHeading = "%nExample:%n",
+        footer = "  tensorgauge compare base.json new.json --threshold 5%%")
 final class CompareCommand implements Callable<Integer> {
     @Parameters(index = "0", paramLabel = "BASE.json", description = "The baseline.")
     Path baseline = Path.of("");
@@ -21,13 +26,22 @@ final class CompareCommand implements Callable<Integer> {
     Path candidate = Path.of("");
 
     @Option(names = "--threshold", paramLabel = "PERCENT", description = "The change that matters (default: 5%%).")
-    @Nullable String threshold;
+    @Nullable
+    String threshold;
 
-    @Option(names = "--run-variation", paramLabel = "PERCENT", description = "How medians vary between runs, for rows with under three forks (default: 10%%).")
-    @Nullable String variation;
+    @Option(
+            names = "--run-variation",
+            paramLabel = "PERCENT",
+            description = "How medians vary between runs, for rows with under three forks (default: 10%%).")
+    @Nullable
+    String variation;
 
-    @Option(names = "--accuracy-tolerance", paramLabel = "PERCENT", description = "How much more accuracy may be lost (default: 0.1%%).")
-    @Nullable String tolerance;
+    @Option(
+            names = "--accuracy-tolerance",
+            paramLabel = "PERCENT",
+            description = "How much more accuracy may be lost (default: 0.1%%).")
+    @Nullable
+    String tolerance;
 
     @Mixin
     Output output = new Output();
@@ -36,8 +50,10 @@ final class CompareCommand implements Callable<Integer> {
     public Integer call() {
         BaselineComparison comparison = Comparison.ofReports(Report.load(baseline), Report.load(candidate));
         Optional.ofNullable(threshold).ifPresent(text -> comparison.threshold(Arguments.fraction(text, "--threshold")));
-        Optional.ofNullable(variation).ifPresent(text -> comparison.runVariation(Arguments.fraction(text, "--run-variation")));
-        Optional.ofNullable(tolerance).ifPresent(text -> comparison.accuracyTolerance(Arguments.fraction(text, "--accuracy-tolerance")));
+        Optional.ofNullable(variation)
+                .ifPresent(text -> comparison.runVariation(Arguments.fraction(text, "--run-variation")));
+        Optional.ofNullable(tolerance)
+                .ifPresent(text -> comparison.accuracyTolerance(Arguments.fraction(text, "--accuracy-tolerance")));
         return output.write(comparison.run());
     }
 }

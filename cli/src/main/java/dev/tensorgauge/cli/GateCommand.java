@@ -19,33 +19,58 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
+
 /** {@code tensorgauge gate}. */
-@Command(name = "gate", description = "Run two models or two builds in live JVMs that take turns, and say whether the new one is slower.", footerHeading = "%nExamples:%n", footer = {
-    "  tensorgauge gate minilm-l6 --base-precision fp32 --new-precision int8",
-    "  tensorgauge gate ./model-v1 ./model-v2 --threshold 5%%",
-    "  tensorgauge gate factory:com.acme.RankerFactory --base-class-path old.jar --new-class-path new.jar"})
+@Command(
+        name = "gate",
+        description =
+                "Run two models or two builds in live JVMs that take turns, and say whether the new one is slower.",
+        footerHeading = "%nExamples:%n",
+        footer = {
+            "  tensorgauge gate minilm-l6 --base-precision fp32 --new-precision int8",
+            "  tensorgauge gate ./model-v1 ./model-v2 --threshold 5%%",
+            "  tensorgauge gate factory:com.acme.RankerFactory --base-class-path old.jar --new-class-path new.jar"
+        })
 final class GateCommand implements Callable<Integer> {
     private static final String FACTORY = "factory:";
 
-    @Parameters(index = "0", paramLabel = "BASE", description = "A hub id, a folder, a preset, or factory:CLASS[:ARGUMENT,...] for a ModelFactory.")
+    @Parameters(
+            index = "0",
+            paramLabel = "BASE",
+            description = "A hub id, a folder, a preset, or factory:CLASS[:ARGUMENT,...] for a ModelFactory.")
     String baseline = "";
 
-    @Parameters(index = "1", arity = "0..1", paramLabel = "NEW", description = "The same for the candidate (default: BASE).")
-    @Nullable String candidate;
+    @Parameters(
+            index = "1",
+            arity = "0..1",
+            paramLabel = "NEW",
+            description = "The same for the candidate (default: BASE).")
+    @Nullable
+    String candidate;
 
-    @Option(names = "--base-class-path", paramLabel = "PATH", description = "The baseline's build (default: this command's own).")
-    @Nullable String baseClassPath;
+    @Option(
+            names = "--base-class-path",
+            paramLabel = "PATH",
+            description = "The baseline's build (default: this command's own).")
+    @Nullable
+    String baseClassPath;
 
     @Option(names = "--new-class-path", paramLabel = "PATH", description = "The candidate's build.")
-    @Nullable String newClassPath;
+    @Nullable
+    String newClassPath;
 
     @Option(names = "--base-precision", paramLabel = "P", description = "The baseline's precision.")
-    @Nullable String basePrecision;
+    @Nullable
+    String basePrecision;
 
     @Option(names = "--new-precision", paramLabel = "P", description = "The candidate's precision.")
-    @Nullable String newPrecision;
+    @Nullable
+    String newPrecision;
 
-    @Option(names = "--base-flag", paramLabel = "FLAG", description = "A JVM flag for the baseline, as in --base-flag=-Xmx1g.")
+    @Option(
+            names = "--base-flag",
+            paramLabel = "FLAG",
+            description = "A JVM flag for the baseline, as in --base-flag=-Xmx1g.")
     List<String> baseFlags = new ArrayList<>();
 
     @Option(names = "--new-flag", paramLabel = "FLAG", description = "A JVM flag for the candidate.")
@@ -55,13 +80,16 @@ final class GateCommand implements Callable<Integer> {
     String batchSizes = "1";
 
     @Option(names = "--seq-lengths", paramLabel = "N,N", description = "Sequence lengths (default: the model's own).")
-    @Nullable String lengths;
+    @Nullable
+    String lengths;
 
     @Option(names = "--generate", paramLabel = "N", description = "Generate exactly N tokens after each prompt.")
-    @Nullable Integer generate;
+    @Nullable
+    Integer generate;
 
     @Option(names = "--threads", paramLabel = "N", description = "Threads for each call (default: all processors).")
-    @Nullable Integer threads;
+    @Nullable
+    Integer threads;
 
     @Option(names = "--random-weights", description = "Use seeded weights, which need only the config.")
     boolean randomWeights;
@@ -69,14 +97,26 @@ final class GateCommand implements Callable<Integer> {
     @Option(names = "--threshold", paramLabel = "PERCENT", description = "The change that matters (default: 5%%).")
     String threshold = "5%";
 
-    @Option(names = "--pairs", paramLabel = "N", description = "Fresh pairs of JVMs (default: 5, and up to 12 while inconclusive).")
-    @Nullable Integer pairs;
+    @Option(
+            names = "--pairs",
+            paramLabel = "N",
+            description = "Fresh pairs of JVMs (default: 5, and up to 12 while inconclusive).")
+    @Nullable
+    Integer pairs;
 
-    @Option(names = "--time-per-pair", paramLabel = "TIME", description = "How long each pair takes turns (default: 1s).")
-    @Nullable String timePerPair;
+    @Option(
+            names = "--time-per-pair",
+            paramLabel = "TIME",
+            description = "How long each pair takes turns (default: 1s).")
+    @Nullable
+    String timePerPair;
 
-    @Option(names = "--warmup", paramLabel = "N", description = "Exactly N warm-up calls (default: until each JVM is steady).")
-    @Nullable Integer warmup;
+    @Option(
+            names = "--warmup",
+            paramLabel = "N",
+            description = "Exactly N warm-up calls (default: until each JVM is steady).")
+    @Nullable
+    Integer warmup;
 
     @Mixin
     Output output = new Output();
@@ -92,7 +132,8 @@ final class GateCommand implements Callable<Integer> {
                 .showProgress();
         Optional.ofNullable(pairs).ifPresent(comparison::pairs);
         Optional.ofNullable(warmup).ifPresent(comparison::warmup);
-        Optional.ofNullable(timePerPair).ifPresent(time -> comparison.timePerPair(Arguments.duration(time, "--time-per-pair")));
+        Optional.ofNullable(timePerPair)
+                .ifPresent(time -> comparison.timePerPair(Arguments.duration(time, "--time-per-pair")));
         return output.write(comparison.run());
     }
 
@@ -102,7 +143,8 @@ final class GateCommand implements Callable<Integer> {
         Contender contender;
         if (model.startsWith(FACTORY)) {
             String[] parts = model.substring(FACTORY.length()).split(":", 2);
-            contender = Contender.of(new ModelRecipe(parts[0], parts.length == 1 ? List.of() : List.of(parts[1].split(","))), jvm);
+            contender = Contender.of(
+                    new ModelRecipe(parts[0], parts.length == 1 ? List.of() : List.of(parts[1].split(","))), jvm);
         } else {
             contender = Contender.of(Arguments.checkpoint(model, randomWeights)).withJvm(jvm);
         }
@@ -110,8 +152,12 @@ final class GateCommand implements Callable<Integer> {
     }
 
     private Shape[] shapes() {
-        return IntStream.of(Arguments.integers(batchSizes, "--batch-sizes")).boxed()
-                .flatMap(batch -> lengths == null ? Stream.of(Shape.of(batch)) : IntStream.of(Arguments.integers(lengths, "--seq-lengths")).mapToObj(length -> Shape.of(batch, length)))
+        return IntStream.of(Arguments.integers(batchSizes, "--batch-sizes"))
+                .boxed()
+                .flatMap(batch -> lengths == null
+                        ? Stream.of(Shape.of(batch))
+                        : IntStream.of(Arguments.integers(lengths, "--seq-lengths"))
+                                .mapToObj(length -> Shape.of(batch, length)))
                 .map(shape -> generate == null ? shape : shape.generating(generate))
                 .toArray(Shape[]::new);
     }

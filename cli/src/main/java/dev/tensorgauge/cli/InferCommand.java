@@ -13,31 +13,46 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
+
 /** {@code tensorgauge infer}. */
-@Command(name = "infer", description = "Print an encoder's embedding, or a decoder's logits at the last position.", footerHeading = "%nExamples:%n", footer = {
-    "  tensorgauge infer minilm-l6 --text 'A cat sat on the mat.'",
-    "  tensorgauge infer gpt2 --ids 464,3290 --precision int8 --generate 8"})
+@Command(
+        name = "infer",
+        description = "Print an encoder's embedding, or a decoder's logits at the last position.",
+        footerHeading = "%nExamples:%n",
+        footer = {
+            "  tensorgauge infer minilm-l6 --text 'A cat sat on the mat.'",
+            "  tensorgauge infer gpt2 --ids 464,3290 --precision int8 --generate 8"
+        })
 final class InferCommand implements Callable<Integer> {
     @Parameters(paramLabel = "MODEL", description = "A hub id, a folder or a preset.")
     String model = "";
 
     @Option(names = "--ids", paramLabel = "N,N", description = "Token ids.")
-    @Nullable String ids;
+    @Nullable
+    String ids;
 
     @Option(names = "--text", paramLabel = "TEXT", description = "A text, for the checkpoint's tokenizer.")
-    @Nullable String text;
+    @Nullable
+    String text;
 
-    @Option(names = "--precision", paramLabel = "P", description = "The precision (default: the checkpoint's own, or fp32).")
-    @Nullable String precision;
+    @Option(
+            names = "--precision",
+            paramLabel = "P",
+            description = "The precision (default: the checkpoint's own, or fp32).")
+    @Nullable
+    String precision;
 
     @Option(names = "--backend", paramLabel = "NAME", description = "The backend (default: cpu).")
-    @Nullable String backend;
+    @Nullable
+    String backend;
 
     @Option(names = "--threads", paramLabel = "N", description = "Threads (default: all processors).")
-    @Nullable Integer threads;
+    @Nullable
+    Integer threads;
 
     @Option(names = "--generate", paramLabel = "N", description = "Also print the N tokens that greedy decoding adds.")
-    @Nullable Integer generate;
+    @Nullable
+    Integer generate;
 
     @Option(names = "--random-weights", description = "Use seeded weights, which need only the config.")
     boolean randomWeights;
@@ -64,7 +79,8 @@ final class InferCommand implements Callable<Integer> {
     private static int[] tokenize(Session session, String text) {
         Tokenizer.Tokens tokens = session.tokenize(text);
         if (tokens.truncated()) {
-            System.err.println("warning: the text was cut to the " + tokens.ids().length + " tokens that the model takes");
+            System.err.println(
+                    "warning: the text was cut to the " + tokens.ids().length + " tokens that the model takes");
         }
         return tokens.ids();
     }

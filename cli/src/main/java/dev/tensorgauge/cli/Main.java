@@ -5,20 +5,34 @@ import dev.tensorgauge.run.BenchmarkException;
 import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Objects;
+import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
-import picocli.CommandLine;
+
 /** The entry point, and the mapping of every outcome to an exit code. */
 @Command(
         name = "tensorgauge",
         description = "Tells what an ML model costs and what it loses.",
-        subcommands = {BenchCommand.class, SuiteCommand.class, InferCommand.class, QuantizeCommand.class, CompareCommand.class, GateCommand.class, ReportCommand.class, DoctorCommand.class},
+        subcommands = {
+            BenchCommand.class,
+            SuiteCommand.class,
+            InferCommand.class,
+            QuantizeCommand.class,
+            CompareCommand.class,
+            GateCommand.class,
+            ReportCommand.class,
+            DoctorCommand.class
+        },
         mixinStandardHelpOptions = true,
         versionProvider = Main.Version.class,
         scope = CommandLine.ScopeType.INHERIT,
         sortOptions = false,
         usageHelpWidth = 100,
-        footer = {"", "Exit codes: 0 done, 1 a gate failed, 2 bad usage or input, 3 a failure while running,", "4 a gate could not decide."})
+        footer = {
+            "",
+            "Exit codes: 0 done, 1 a gate failed, 2 bad usage or input, 3 a failure while running,",
+            "4 a gate could not decide."
+        })
 public final class Main {
     static final int DONE = 0;
     static final int GATE_FAILED = 1;
@@ -26,7 +40,10 @@ public final class Main {
     static final int FAILED = 3;
     static final int UNDECIDED = 4;
 
-    @Option(names = "--verbose", scope = CommandLine.ScopeType.INHERIT, description = "Print a stack trace with an error.")
+    @Option(
+            names = "--verbose",
+            scope = CommandLine.ScopeType.INHERIT,
+            description = "Print a stack trace with an error.")
     boolean verbose;
 
     public static void main(String[] arguments) {
@@ -53,20 +70,30 @@ public final class Main {
     }
 
     private static String usageMessage(CommandLine.ParameterException error) {
-        List<String> close = error instanceof CommandLine.UnmatchedArgumentException unmatched ? unmatched.getSuggestions() : List.of();
+        List<String> close = error instanceof CommandLine.UnmatchedArgumentException unmatched
+                ? unmatched.getSuggestions()
+                : List.of();
         String command = error.getCommandLine().getCommandSpec().qualifiedName();
         if (error.getCause() instanceof IllegalArgumentException cause) {
             return String.valueOf(cause.getMessage());
         }
-        return error.getMessage() + (close.isEmpty() ? "; see " + command + " --help" : "; did you mean " + String.join(" or ", close.subList(0, Math.min(2, close.size()))) + "?");
+        return error.getMessage()
+                + (close.isEmpty()
+                        ? "; see " + command + " --help"
+                        : "; did you mean " + String.join(" or ", close.subList(0, Math.min(2, close.size()))) + "?");
     }
 
     private int report(Throwable error) {
         if (verbose) {
             error.printStackTrace();
         }
-        boolean explained = error instanceof IllegalArgumentException || error instanceof IllegalStateException || error instanceof BenchmarkException || error instanceof UncheckedIOException;
-        String message = explained ? String.valueOf(error.getMessage()) : error + (error instanceof OutOfMemoryError ? "; raise -Xmx in TENSORGAUGE_JAVA_OPTS" : "");
+        boolean explained = error instanceof IllegalArgumentException
+                || error instanceof IllegalStateException
+                || error instanceof BenchmarkException
+                || error instanceof UncheckedIOException;
+        String message = explained
+                ? String.valueOf(error.getMessage())
+                : error + (error instanceof OutOfMemoryError ? "; raise -Xmx in TENSORGAUGE_JAVA_OPTS" : "");
         return complain(message, error instanceof IllegalArgumentException ? BAD_INPUT : FAILED);
     }
 
@@ -78,7 +105,10 @@ public final class Main {
     static final class Version implements CommandLine.IVersionProvider {
         @Override
         public String[] getVersion() {
-            return new String[] {"tensorgauge " + Objects.requireNonNullElse(Main.class.getPackage().getImplementationVersion(), "(unpackaged)")};
+            return new String[] {
+                "tensorgauge "
+                        + Objects.requireNonNullElse(Main.class.getPackage().getImplementationVersion(), "(unpackaged)")
+            };
         }
     }
 }

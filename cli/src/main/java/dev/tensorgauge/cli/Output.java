@@ -13,17 +13,28 @@ import java.util.List;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
+
 /** Where a result goes, and in which format. */
 final class Output {
-    @Option(names = {"-f", "--format"}, paramLabel = "FORMAT", description = "text or json. By default, what the file's name says, or else text.")
-    @Nullable String format;
+    @Option(
+            names = {"-f", "--format"},
+            paramLabel = "FORMAT",
+            description = "text or json. By default, what the file's name says, or else text.")
+    @Nullable
+    String format;
 
-    @Option(names = {"-o", "--output"}, paramLabel = "FILE", description = "Write to this file; standard output then gets the table.")
-    @Nullable Path file;
+    @Option(
+            names = {"-o", "--output"},
+            paramLabel = "FILE",
+            description = "Write to this file; standard output then gets the table.")
+    @Nullable
+    Path file;
 
     /** Refuses an unknown format or a file that can't be written now, before a long run rather than after it. */
     ReportWriter check() {
-        ReportWriter writer = format != null ? ReportWriter.named(format) : file == null ? ReportWriter.named("text") : ReportWriter.forFile(file);
+        ReportWriter writer = format != null
+                ? ReportWriter.named(format)
+                : file == null ? ReportWriter.named("text") : ReportWriter.forFile(file);
         if (file != null) {
             requireWritable(file);
         }
@@ -39,7 +50,8 @@ final class Output {
                 Files.delete(Files.createFile(TextFiles.temporaryBeside(file)));
             }
         } catch (IOException e) {
-            throw new IllegalArgumentException("can't write " + file + " (" + e.getMessage() + "); choose another path", e);
+            throw new IllegalArgumentException(
+                    "can't write " + file + " (" + e.getMessage() + "); choose another path", e);
         }
     }
 
@@ -70,7 +82,8 @@ final class Output {
         } catch (IOException e) {
             // The run's results must not be lost with the file.
             print(formatted);
-            throw new UncheckedIOException("could not write " + file + " (" + e.getMessage() + "), so the result went to standard output", e);
+            throw new UncheckedIOException(
+                    "could not write " + file + " (" + e.getMessage() + "), so the result went to standard output", e);
         }
         if (Files.isRegularFile(file)) {
             print(table.get());

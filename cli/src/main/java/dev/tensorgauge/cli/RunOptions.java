@@ -16,51 +16,87 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
+
 /** The flags that bench and suite share. */
 final class RunOptions {
     @Option(names = "--backend", paramLabel = "NAMES", description = "Backends (default: cpu).")
-    @Nullable String backends;
+    @Nullable
+    String backends;
 
     @Option(names = "--threads", paramLabel = "N,N", description = "Threads for each call (default: all processors).")
-    @Nullable String threads;
+    @Nullable
+    String threads;
 
     @Option(names = "--generate", paramLabel = "N", description = "Generate exactly N tokens after each prompt.")
-    @Nullable Integer generate;
+    @Nullable
+    Integer generate;
 
     @Option(names = "--random-weights", description = "Use seeded weights, which need only the config.")
     boolean randomWeights;
 
-    @Option(names = "--texts", paramLabel = "FILE", description = "Your texts, as lines, JSON Lines or CSV, for accuracy; bench also replays them.")
-    @Nullable Path texts;
+    @Option(
+            names = "--texts",
+            paramLabel = "FILE",
+            description = "Your texts, as lines, JSON Lines or CSV, for accuracy; bench also replays them.")
+    @Nullable
+    Path texts;
 
-    @Option(names = "--text-column", paramLabel = "NAME", description = "The column or field of the texts (default: text).")
-    @Nullable String textColumn;
+    @Option(
+            names = "--text-column",
+            paramLabel = "NAME",
+            description = "The column or field of the texts (default: text).")
+    @Nullable
+    String textColumn;
 
-    @Option(names = "--budget", paramLabel = "LIMITS", description = "Hard limits, such as 'p99<50ms,rss<512MB,size<30MB,loss<1%%'.")
-    @Nullable String budget;
+    @Option(
+            names = "--budget",
+            paramLabel = "LIMITS",
+            description = "Hard limits, such as 'p99<50ms,rss<512MB,size<30MB,loss<1%%'.")
+    @Nullable
+    String budget;
 
     @Option(names = "--forks", paramLabel = "N", description = "Fresh JVMs for each variant; 0 runs in this one.")
-    @Nullable Integer forks;
+    @Nullable
+    Integer forks;
 
     @Option(names = "--fork-java", paramLabel = "PATH", description = "The Java of the forks (default: this one).")
-    @Nullable Path forkJava;
+    @Nullable
+    Path forkJava;
 
-    @Option(names = "--fork-class-path", paramLabel = "PATH", description = "The class path of the forks (default: this one).")
-    @Nullable String forkClassPath;
+    @Option(
+            names = "--fork-class-path",
+            paramLabel = "PATH",
+            description = "The class path of the forks (default: this one).")
+    @Nullable
+    String forkClassPath;
 
-    @Option(names = "--fork-flag", paramLabel = "FLAG", description = "One more JVM flag for the forks, as in --fork-flag=-Xmx1g.")
+    @Option(
+            names = "--fork-flag",
+            paramLabel = "FLAG",
+            description = "One more JVM flag for the forks, as in --fork-flag=-Xmx1g.")
     List<String> forkFlags = new ArrayList<>();
 
-    @Option(names = "--fork-timeout", paramLabel = "TIME", description = "How long a fork may be silent (default: 10m).")
-    @Nullable String forkTimeout;
+    @Option(
+            names = "--fork-timeout",
+            paramLabel = "TIME",
+            description = "How long a fork may be silent (default: 10m).")
+    @Nullable
+    String forkTimeout;
 
-    @Option(names = "--time-budget", paramLabel = "TIME", description = "Skip whatever is left after this long, such as 10m.")
-    @Nullable String timeBudget;
+    @Option(
+            names = "--time-budget",
+            paramLabel = "TIME",
+            description = "Skip whatever is left after this long, such as 10m.")
+    @Nullable
+    String timeBudget;
 
     @Option(names = "--seed", paramLabel = "N", description = "The seed of inputs and arrivals.")
-    @Nullable Long seed;
+    @Nullable
+    Long seed;
 
-    @Option(names = {"-q", "--quiet"}, description = "Show no progress.")
+    @Option(
+            names = {"-q", "--quiet"},
+            description = "Show no progress.")
     boolean quiet;
 
     @Mixin
@@ -68,10 +104,12 @@ final class RunOptions {
 
     void applyTo(RunBuilder<?> run) {
         output.check();
-        Optional.ofNullable(backends).ifPresent(list -> run.backends(Arguments.words(list).toArray(String[]::new)));
+        Optional.ofNullable(backends)
+                .ifPresent(list -> run.backends(Arguments.words(list).toArray(String[]::new)));
         Optional.ofNullable(threads).ifPresent(list -> run.threads(Arguments.integers(list, "--threads")));
         Optional.ofNullable(generate).ifPresent(run::generate);
-        Optional.ofNullable(texts).ifPresent(file -> run.texts(textColumn == null ? Texts.read(file) : Texts.read(file, textColumn)));
+        Optional.ofNullable(texts)
+                .ifPresent(file -> run.texts(textColumn == null ? Texts.read(file) : Texts.read(file, textColumn)));
         Optional.ofNullable(budget).ifPresent(run::budget);
         Optional.ofNullable(timeBudget).ifPresent(time -> run.timeBudget(Arguments.duration(time, "--time-budget")));
         Optional.ofNullable(seed).ifPresent(run::seed);
@@ -88,7 +126,8 @@ final class RunOptions {
         ForkOptions options = VectorModule.forkOptions().plusFlags(forkFlags.toArray(String[]::new));
         options = forkJava == null ? options : options.withJava(forkJava);
         options = forkClassPath == null ? options : options.withClassPath(forkClassPath);
-        options = forkTimeout == null ? options : options.withTimeout(Arguments.duration(forkTimeout, "--fork-timeout"));
+        options =
+                forkTimeout == null ? options : options.withTimeout(Arguments.duration(forkTimeout, "--fork-timeout"));
         run.forkOptions(options);
         if (forks != null) {
             run.forks(forks);
@@ -108,7 +147,9 @@ final class RunOptions {
         }
         output.write(report);
         if (output.file == null && !output.check().name().equals("text")) {
-            report.results().stream().flatMap(row -> Stream.concat(Stream.ofNullable(row.reason()), row.warnings().stream())).distinct()
+            report.results().stream()
+                    .flatMap(row -> Stream.concat(Stream.ofNullable(row.reason()), row.warnings().stream()))
+                    .distinct()
                     .forEach(warning -> System.err.println("warning: " + Units.printable(warning)));
         }
         return exitCode(report);
@@ -118,7 +159,8 @@ final class RunOptions {
         if (report.summary().failed() > 0) {
             return Main.FAILED;
         }
-        boolean broken = report.summary().models().stream().anyMatch(advice -> advice.budget() == BudgetCheck.Outcome.BROKEN);
+        boolean broken =
+                report.summary().models().stream().anyMatch(advice -> advice.budget() == BudgetCheck.Outcome.BROKEN);
         return broken ? Main.GATE_FAILED : report.ciFail() ? Main.UNDECIDED : Main.DONE;
     }
 }

@@ -16,20 +16,36 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
+
 /** {@code tensorgauge suite}. */
-@Command(name = "suite", description = "Say which precision of each model to ship.", footerHeading = "%nExamples:%n", footer = {
-    "  tensorgauge suite minilm-l6 --profile quick",
-    "  tensorgauge suite minilm-l6 e5-small --budget 'p95<30ms,loss<1%%' -o suite.json",
-    "  tensorgauge suite all --random-weights --profile quick --time-budget 20m"})
+@Command(
+        name = "suite",
+        description = "Say which precision of each model to ship.",
+        footerHeading = "%nExamples:%n",
+        footer = {
+            "  tensorgauge suite minilm-l6 --profile quick",
+            "  tensorgauge suite minilm-l6 e5-small --budget 'p95<30ms,loss<1%%' -o suite.json",
+            "  tensorgauge suite all --random-weights --profile quick --time-budget 20m"
+        })
 final class SuiteCommand implements Callable<Integer> {
-    @Parameters(arity = "1..*", paramLabel = "MODEL", description = "Hub ids, folders or presets; 'all' stands for every preset.")
+    @Parameters(
+            arity = "1..*",
+            paramLabel = "MODEL",
+            description = "Hub ids, folders or presets; 'all' stands for every preset.")
     List<String> models = new ArrayList<>();
 
-    @Option(names = "--profile", paramLabel = "NAME|FILE", description = "quick, standard (default), comprehensive, edge-device, accuracy-focus, or a JSON file.")
+    @Option(
+            names = "--profile",
+            paramLabel = "NAME|FILE",
+            description = "quick, standard (default), comprehensive, edge-device, accuracy-focus, or a JSON file.")
     String profile = "standard";
 
-    @Option(names = "--size-target", paramLabel = "SIZE", description = "The size that earns a score's points, such as 30MB (default: a third of fp32).")
-    @Nullable String sizeTarget;
+    @Option(
+            names = "--size-target",
+            paramLabel = "SIZE",
+            description = "The size that earns a score's points, such as 30MB (default: a third of fp32).")
+    @Nullable
+    String sizeTarget;
 
     @Mixin
     RunOptions options = new RunOptions();

@@ -1,6 +1,7 @@
 package dev.tensorgauge.cli;
 
 import dev.tensorgauge.run.ForkOptions;
+
 /**
  * Adds the Vector API to a JVM that was started without it.
  *
@@ -18,7 +19,9 @@ final class VectorModule {
     static void load() {
         try {
             if (ModuleLayer.boot().findModule(NAME).isEmpty()) {
-                Class.forName("jdk.internal.module.Modules").getMethod("loadModule", String.class).invoke(null, NAME);
+                Class.forName("jdk.internal.module.Modules")
+                        .getMethod("loadModule", String.class)
+                        .invoke(null, NAME);
                 loadedLate = true;
             }
         } catch (ReflectiveOperationException _) {

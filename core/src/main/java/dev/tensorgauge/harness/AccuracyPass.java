@@ -16,6 +16,7 @@ import java.util.OptionalDouble;
 import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
+
 /** Compares a variant with the same model at fp32, on the same texts. */
 final class AccuracyPass {
     private static final int NEIGHBOURS = 3;
@@ -33,7 +34,8 @@ final class AccuracyPass {
         boolean isBaseline = Precision.FP32.equals(variant.precision());
         try (LoadedModel candidateModel = model.load(variant, LoadProfile.off());
                 Evaluator candidate = candidateModel.evaluator();
-                LoadedModel referenceModel = isBaseline ? null : model.load(variant.withPrecision(Precision.FP32), LoadProfile.off());
+                LoadedModel referenceModel =
+                        isBaseline ? null : model.load(variant.withPrecision(Precision.FP32), LoadProfile.off());
                 Evaluator reference = referenceModel == null ? null : referenceModel.evaluator()) {
             AccuracyPass pass = new AccuracyPass();
             for (int i = 0; i < texts.size(); i++) {
@@ -52,17 +54,22 @@ final class AccuracyPass {
                 referenceEmbeddings.add(expected.values().clone());
                 candidateEmbeddings.add(actual.values().clone());
             }
-        } else if (reference instanceof Evaluator.Logits expected && candidate instanceof Evaluator.Logits actual
+        } else if (reference instanceof Evaluator.Logits expected
+                && candidate instanceof Evaluator.Logits actual
                 && expected.positions().length == actual.positions().length) {
             for (int position = 0; position < expected.positions().length; position++) {
                 if (position < expected.nextTokens().length) {
-                    meter.addLogits(expected.positions()[position], actual.positions()[position], expected.nextTokens()[position]);
+                    meter.addLogits(
+                            expected.positions()[position],
+                            actual.positions()[position],
+                            expected.nextTokens()[position]);
                 } else {
                     meter.addLogits(expected.positions()[position], actual.positions()[position]);
                 }
             }
         } else {
-            throw new IllegalStateException("the two precisions gave outputs of different kinds or lengths for one text");
+            throw new IllegalStateException(
+                    "the two precisions gave outputs of different kinds or lengths for one text");
         }
     }
 
@@ -70,18 +77,35 @@ final class AccuracyPass {
         AccuracySnapshot seen = meter.snapshot();
         Double cosine = boxed(seen.cosineSimilarity());
         Double perplexity = boxed(seen.candidatePerplexity());
-        Double ratio = perplexity == null ? null : perplexity / seen.referencePerplexity().orElseThrow();
-        Double loss = ratio != null ? Double.valueOf(ratio - 1) : cosine == null || seen.klDivergence().isPresent() ? null : Double.valueOf(1 - cosine);
+        Double ratio = perplexity == null
+                ? null
+                : perplexity / seen.referencePerplexity().orElseThrow();
+        Double loss = ratio != null
+                ? Double.valueOf(ratio - 1)
+                : cosine == null || seen.klDivergence().isPresent() ? null : Double.valueOf(1 - cosine);
         String caveat = modelCaveat;
         if (seen.nonFiniteSamples() > 0) {
             // Figures from the samples that happened to survive must not earn a score or pass a budget.
             loss = null;
-            caveat = seen.nonFiniteSamples() + " outputs held NaN or infinity and are left out of the accuracy figures; don't ship this precision";
+            caveat = seen.nonFiniteSamples()
+                    + " outputs held NaN or infinity and are left out of the accuracy figures; don't ship this precision";
         }
         return new Accuracy(
-                boxed(seen.mse()), boxed(seen.rmse()), cosine, boxed(seen.worstCosineSimilarity()), boxed(seen.maxError()), boxed(seen.accuracyRetained()),
-                seen.samples(), seen.nonFiniteSamples(), seen.nonFiniteSamples() > 0 ? null : neighbourOverlap(),
-                boxed(seen.klDivergence()), boxed(seen.top1Agreement()), perplexity, ratio, loss, caveat);
+                boxed(seen.mse()),
+                boxed(seen.rmse()),
+                cosine,
+                boxed(seen.worstCosineSimilarity()),
+                boxed(seen.maxError()),
+                boxed(seen.accuracyRetained()),
+                seen.samples(),
+                seen.nonFiniteSamples(),
+                seen.nonFiniteSamples() > 0 ? null : neighbourOverlap(),
+                boxed(seen.klDivergence()),
+                boxed(seen.top1Agreement()),
+                perplexity,
+                ratio,
+                loss,
+                caveat);
     }
 
     private @Nullable Double neighbourOverlap() {
@@ -93,15 +117,23 @@ final class AccuracyPass {
         }
         long kept = 0;
         for (int text = 0; text < count; text++) {
-            kept += nearest(referenceEmbeddings, text, neighbours).stream().filter(nearest(candidateEmbeddings, text, neighbours)::contains).count();
+            kept += nearest(referenceEmbeddings, text, neighbours).stream()
+                    .filter(nearest(candidateEmbeddings, text, neighbours)::contains)
+                    .count();
         }
         return (double) kept / ((long) count * neighbours);
     }
 
     private static List<Integer> nearest(List<float[]> embeddings, int text, int count) {
-        double[] closeness = embeddings.stream().mapToDouble(other -> dot(embeddings.get(text), other) / Math.sqrt(dot(other, other))).toArray();
-        return IntStream.range(0, embeddings.size()).filter(other -> other != text).boxed()
-                .sorted(Comparator.comparingDouble(other -> -closeness[other])).limit(count).toList();
+        double[] closeness = embeddings.stream()
+                .mapToDouble(other -> dot(embeddings.get(text), other) / Math.sqrt(dot(other, other)))
+                .toArray();
+        return IntStream.range(0, embeddings.size())
+                .filter(other -> other != text)
+                .boxed()
+                .sorted(Comparator.comparingDouble(other -> -closeness[other]))
+                .limit(count)
+                .toList();
     }
 
     private static double dot(float[] a, float[] b) {

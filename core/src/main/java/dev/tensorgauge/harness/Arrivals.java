@@ -2,6 +2,7 @@ package dev.tensorgauge.harness;
 
 import java.util.SplittableRandom;
 import java.util.random.RandomGenerator;
+
 /**
  * An open loop's Poisson schedule and its bounded queue.
  *

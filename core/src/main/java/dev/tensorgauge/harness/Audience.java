@@ -7,6 +7,7 @@ import dev.tensorgauge.run.RunListener;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Consumer;
+
 /** Tells a run's listeners what happens, works out the time left, and shields the run from a listener that throws. */
 final class Audience {
     private final List<RunListener> listeners;
@@ -72,7 +73,8 @@ final class Audience {
             try {
                 news.accept(listener);
             } catch (RuntimeException | AssertionError e) {
-                System.getLogger(Audience.class.getName()).log(System.Logger.Level.WARNING, "a listener threw " + e + "; the run goes on");
+                System.getLogger(Audience.class.getName())
+                        .log(System.Logger.Level.WARNING, "a listener threw " + e + "; the run goes on");
             }
         }
     }

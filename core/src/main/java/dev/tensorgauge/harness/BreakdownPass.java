@@ -1,7 +1,9 @@
 package dev.tensorgauge.harness;
 
+import dev.tensorgauge.model.DeviceLimits;
 import dev.tensorgauge.model.OpTime;
 import dev.tensorgauge.model.Role;
+import dev.tensorgauge.profile.GenerateTimes;
 import dev.tensorgauge.report.Breakdown;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -12,6 +14,8 @@ import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
 /** Finds where a call's time goes, in calls of its own, since a timer on each op would disturb latency. */
 final class BreakdownPass {
     private static final int MOST_CALLS = 9;
@@ -36,12 +40,19 @@ final class BreakdownPass {
         return calls.get((calls.size() - 1) / 2);
     }
 
-    static Breakdown summarize(List<OpTime> ops) {
-        return new Breakdown(parts(ops, op -> op.role().toString()), parts(ops, BreakdownPass::layerOf));
+    static Breakdown summarize(List<OpTime> ops, @Nullable DeviceLimits limits, @Nullable GenerateTimes generation) {
+        Double decodeShare = limits == null || generation == null || generation.tokenGaps() == null
+                ? null
+                : limits.matrixBytes()
+                        / limits.readGbPerSec()
+                        / generation.tokenGaps().median().toNanos();
+        return new Breakdown(
+                parts(ops, op -> op.role().toString()), parts(ops, BreakdownPass::layerOf), limits, decodeShare);
     }
 
     static Duration gemm(List<OpTime> ops, Role role) {
-        return Duration.ofNanos(nanos(ops.stream().filter(op -> op.gemm() && op.role() == role).toList()));
+        return Duration.ofNanos(
+                nanos(ops.stream().filter(op -> op.gemm() && op.role() == role).toList()));
     }
 
     private static String layerOf(OpTime op) {
@@ -52,12 +63,19 @@ final class BreakdownPass {
     private static List<Breakdown.Part> parts(List<OpTime> ops, Function<OpTime, String> name) {
         long total = Math.max(1, nanos(ops));
         List<Breakdown.Part> parts = new ArrayList<>();
-        ops.stream().collect(Collectors.groupingBy(name, LinkedHashMap::new, Collectors.toList())).forEach((part, own) -> {
-            double nanos = (double) nanos(own);
-            long flops = own.stream().mapToLong(OpTime::flops).sum();
-            long bytes = own.stream().mapToLong(OpTime::bytes).sum();
-            parts.add(new Breakdown.Part(part, nanos / 1e6, nanos / total, nanos == 0 ? null : flops / nanos, nanos == 0 ? null : bytes / nanos));
-        });
+        ops.stream()
+                .collect(Collectors.groupingBy(name, LinkedHashMap::new, Collectors.toList()))
+                .forEach((part, own) -> {
+                    double nanos = (double) nanos(own);
+                    long flops = own.stream().mapToLong(OpTime::flops).sum();
+                    long bytes = own.stream().mapToLong(OpTime::bytes).sum();
+                    parts.add(new Breakdown.Part(
+                            part,
+                            nanos / 1e6,
+                            nanos / total,
+                            nanos == 0 ? null : flops / nanos,
+                            nanos == 0 ? null : bytes / nanos));
+                });
         return parts;
     }
 

@@ -1,6 +1,5 @@
 package dev.tensorgauge.harness;
 
-import java.util.Objects;
 import dev.tensorgauge.internal.Jvm;
 import dev.tensorgauge.internal.Units;
 import dev.tensorgauge.model.LoadedModel;
@@ -12,6 +11,7 @@ import dev.tensorgauge.profile.GenerateProfile;
 import dev.tensorgauge.profile.NanoClock;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.SplittableRandom;
 import java.util.concurrent.CompletionStage;
@@ -21,6 +21,7 @@ import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
+
 /** One workload with its pool of inputs, and the timed call itself. Used by one thread at a time. */
 final class Caller<I> implements AutoCloseable {
     private static final long POOL_BYTES = 256L << 20;
@@ -49,7 +50,8 @@ final class Caller<I> implements AutoCloseable {
         generation = shape.newTokens() > 0 ? new GenerateProfile(clock) : null;
         tokens = generation == null ? TokenSink.NONE : generation::token;
         // Replayed prompts differ in length, and their mean is good to half a token.
-        promptLength = workload.replay().map(replay -> (int) Math.round(Objects.requireNonNullElse(replay.meanTokens(), 0.0)))
+        promptLength = workload.replay()
+                .map(replay -> (int) Math.round(Objects.requireNonNullElse(replay.meanTokens(), 0.0)))
                 .orElse(shape.hasSequenceLength() ? shape.sequenceLength() : 0);
     }
 
@@ -71,7 +73,8 @@ final class Caller<I> implements AutoCloseable {
         boolean replay = workload.replay().isPresent();
         do {
             pool.add(workload.input(pool.size(), random));
-        } while (pool.size() < workload.poolSize() && (replay || pool.size() < 2 || Jvm.allocatedBytesOnThisThread() - before < POOL_BYTES));
+        } while (pool.size() < workload.poolSize()
+                && (replay || pool.size() < 2 || Jvm.allocatedBytesOnThisThread() - before < POOL_BYTES));
     }
 
     /** Makes one call to its end; {@link #start} and {@link #end} then tell when. */
@@ -101,7 +104,8 @@ final class Caller<I> implements AutoCloseable {
         if (generation != null) {
             int count = generation.endRequest();
             if (count != shape.newTokens()) {
-                throw new IllegalStateException("the generator gave " + count + " tokens of the " + shape.newTokens() + " asked for; make it ignore end-of-text");
+                throw new IllegalStateException("the generator gave " + count + " tokens of the " + shape.newTokens()
+                        + " asked for; make it ignore end-of-text");
             }
         }
     }
@@ -130,7 +134,8 @@ final class Caller<I> implements AutoCloseable {
         } catch (ExecutionException e) {
             throw e.getCause() instanceof Exception cause ? cause : e;
         } catch (TimeoutException e) {
-            throw new TimeoutException("no result within " + Units.millis(timeoutNanos / 1e6) + "; raise the timeout if calls take that long");
+            throw new TimeoutException("no result within " + Units.millis(timeoutNanos / 1e6)
+                    + "; raise the timeout if calls take that long");
         }
     }
 

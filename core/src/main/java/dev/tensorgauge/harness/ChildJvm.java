@@ -11,6 +11,8 @@ import java.nio.channels.ServerSocketChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -18,6 +20,7 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
+
 /** A fresh JVM, from its parent's side. Closing it kills it, with whatever it started. */
 final class ChildJvm implements AutoCloseable {
     /** The child crashed, hung, or could not do what it was asked. */
@@ -35,6 +38,8 @@ final class ChildJvm implements AutoCloseable {
     }
 
     private static final Duration LEAST_TO_START = Duration.ofSeconds(30);
+
+    private static final int LAST_LINES = 3;
 
     private final Process process;
     private final ServerSocketChannel server;
@@ -73,7 +78,9 @@ final class ChildJvm implements AutoCloseable {
             Files.deleteIfExists(socket);
             wire = connected;
             connected.send(request);
-            for (var message = connected.receive(Wire.Message.class); message.isPresent(); message = connected.receive(Wire.Message.class)) {
+            for (var message = connected.receive(Wire.Message.class);
+                    message.isPresent();
+                    message = connected.receive(Wire.Message.class)) {
                 inbox.add(message);
             }
         } catch (IOException gone) {
@@ -85,14 +92,20 @@ final class ChildJvm implements AutoCloseable {
         }
     }
 
-    /** Passes what the child prints to standard error, and keeps the line most likely to explain a crash. */
+    /** Passes what the child prints to standard error, and keeps the last lines, less any stack frames, to explain a crash. */
     private void relayOutput() {
+        Deque<String> latest = new ArrayDeque<>();
         try (BufferedReader output = process.inputReader()) {
             for (String line = output.readLine(); line != null; line = output.readLine()) {
                 if (!line.startsWith("WARNING: Using incubator modules")) {
                     System.err.println(line);
-                    boolean telling = line.contains("Error") || line.contains("Exception") || line.contains("SIG");
-                    lastWords = (telling && !line.startsWith("\t")) || lastWords.isEmpty() ? line.strip() : lastWords;
+                    if (!line.isBlank() && !Character.isWhitespace(line.charAt(0))) {
+                        latest.addLast(line);
+                        if (latest.size() > LAST_LINES) {
+                            latest.removeFirst();
+                        }
+                        lastWords = String.join(" / ", latest);
+                    }
                 }
             }
             if (wire == null) {
@@ -108,7 +121,10 @@ final class ChildJvm implements AutoCloseable {
         Duration patience = greeted || timeout.compareTo(LEAST_TO_START) > 0 ? timeout : LEAST_TO_START;
         Optional<Wire.Message> arrived = inbox.poll(patience.toNanos(), TimeUnit.NANOSECONDS);
         if (arrived == null) {
-            throw new Lost("the fork hung: nothing was heard from it for " + Units.duration(patience) + "; raise the fork timeout if a load or a call takes that long", false);
+            throw new Lost(
+                    "the fork hung: nothing was heard from it for " + Units.duration(patience)
+                            + "; raise the fork timeout if a load or a call takes that long",
+                    false);
         }
         Wire.Message message = arrived.orElse(null);
         if (message == null) {
@@ -131,7 +147,8 @@ final class ChildJvm implements AutoCloseable {
         }
         relay.join(1000);
         int code = process.exitValue();
-        return "the fork ended with exit code " + code + (code == 137 ? " (killed, most often for lack of memory)" : "") + (lastWords.isEmpty() ? "" : ": " + lastWords);
+        return "the fork ended with exit code " + code + (code == 137 ? " (killed, most often for lack of memory)" : "")
+                + (lastWords.isEmpty() ? "" : ": " + lastWords);
     }
 
     void send(Object value) throws Lost, InterruptedException {
@@ -164,7 +181,8 @@ final class ChildJvm implements AutoCloseable {
             server.close();
             Files.deleteIfExists(socket);
         } catch (IOException e) {
-            System.getLogger(ChildJvm.class.getName()).log(System.Logger.Level.WARNING, "could not remove " + socket, e);
+            System.getLogger(ChildJvm.class.getName())
+                    .log(System.Logger.Level.WARNING, "could not remove " + socket, e);
         }
     }
 }

@@ -1,6 +1,7 @@
 package dev.tensorgauge.harness;
 
 import dev.tensorgauge.profile.NanoClock;
+
 /** The end of a run's time budget. */
 final class Deadline {
     static final long NONE = Long.MAX_VALUE;

@@ -11,10 +11,12 @@ import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
+
 /** The reasons that a row's numbers may not be trusted, each with its remedy. */
 final class Diagnostics {
     private static final int LEAST_FOR_SHAPE = 30;
-    private static final Pattern COVERAGE_AGENT = Pattern.compile("(?i)-javaagent:[^=]*(jacoco|cobertura|coverage|kover|jcov).*");
+    private static final Pattern COVERAGE_AGENT =
+            Pattern.compile("(?i)-javaagent:[^=]*(jacoco|cobertura|coverage|kover|jcov).*");
 
     private Diagnostics() {}
 
@@ -30,7 +32,8 @@ final class Diagnostics {
         if (flags.stream().anyMatch(COVERAGE_AGENT.asMatchPredicate())) {
             warnings.add("a coverage agent instruments the code being timed; run without its -javaagent");
         }
-        flagThatStopsC2.ifPresent(flag -> warnings.add("the optimizing compiler (C2) is off, so Java code runs slower than in production; remove " + flag));
+        flagThatStopsC2.ifPresent(flag -> warnings.add(
+                "the optimizing compiler (C2) is off, so Java code runs slower than in production; remove " + flag));
         return warnings;
     }
 
@@ -42,7 +45,9 @@ final class Diagnostics {
         if (before != null && after != null && after.total() - before.total() >= 100) {
             double stolen = (double) (after.stolen() - before.stolen()) / (after.total() - before.total());
             if (stolen > 0.05) {
-                warnings.add(Units.format("the hypervisor gave %.0f%% of CPU time to other guests (steal); use a quieter machine", 100 * stolen));
+                warnings.add(Units.format(
+                        "the hypervisor gave %.0f%% of CPU time to other guests (steal); use a quieter machine",
+                        100 * stolen));
             }
         }
         return warnings;
@@ -51,13 +56,15 @@ final class Diagnostics {
     /** Whether a given warm-up left the compiler busy for much of the measurement. */
     static List<String> ofCompilation(@Nullable Long compileMillis, double measuredMillis) {
         return compileMillis != null && compileMillis > 20 && compileMillis > 0.25 * measuredMillis
-                ? List.of("the JIT was still compiling during measurement; give more warm-up calls, or leave their count to the harness")
+                ? List.of(
+                        "the JIT was still compiling during measurement; give more warm-up calls, or leave their count to the harness")
                 : List.of();
     }
 
     static List<String> ofClock(double medianMs, double clockCostNanos) {
         return medianMs * 1e6 < 20 * clockCostNanos
-                ? List.of("calls are too short for the clock, which takes " + Units.millis(clockCostNanos / 1e6) + " to read; use Microbenchmark, or do more work in a call")
+                ? List.of("calls are too short for the clock, which takes " + Units.millis(clockCostNanos / 1e6)
+                        + " to read; use Microbenchmark, or do more work in a call")
                 : List.of();
     }
 
@@ -89,9 +96,11 @@ final class Diagnostics {
         double[] last = Arrays.copyOfRange(series, series.length - third, series.length);
         double from = Statistics.median(first);
         double to = Statistics.median(last);
-        boolean beyondNoise = !Intervals.ofPercentile(first, 50).contains(to) && !Intervals.ofPercentile(last, 50).contains(from);
+        boolean beyondNoise = !Intervals.ofPercentile(first, 50).contains(to)
+                && !Intervals.ofPercentile(last, 50).contains(from);
         return beyondNoise && Math.max(from, to) > 1.15 * Math.min(from, to)
-                ? Optional.of("latency drifted from " + Units.millis(from) + " to " + Units.millis(to) + " during measurement; warm up longer, and look for a leak, heat or other load")
+                ? Optional.of("latency drifted from " + Units.millis(from) + " to " + Units.millis(to)
+                        + " during measurement; warm up longer, and look for a leak, heat or other load")
                 : Optional.empty();
     }
 
@@ -103,7 +112,9 @@ final class Diagnostics {
             double low = Statistics.percentile(ascending, split / 2.0);
             double high = Statistics.percentile(ascending, (100 + split) / 2.0);
             if (high > 1.25 * low && gap > 0.7 * (high - low)) {
-                return Optional.of("latency has two modes, near " + Units.millis(low) + " and " + Units.millis(high) + ", so no single figure describes it; look for inputs that take different paths, or other load");
+                return Optional.of(
+                        "latency has two modes, near " + Units.millis(low) + " and " + Units.millis(high)
+                                + ", so no single figure describes it; look for inputs that take different paths, or other load");
             }
         }
         return Optional.empty();

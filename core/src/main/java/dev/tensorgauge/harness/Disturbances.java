@@ -2,6 +2,7 @@ package dev.tensorgauge.harness;
 
 import dev.tensorgauge.internal.Container;
 import dev.tensorgauge.internal.Jvm;
+
 /**
  * Notices what else the JVM did. Its counters are read between calls, so a counter that moved belongs to the call
  * in between, with no need to match one clock with another. Not thread-safe.

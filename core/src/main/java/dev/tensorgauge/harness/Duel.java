@@ -19,6 +19,7 @@ import java.util.SplittableRandom;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.ToDoubleFunction;
 import java.util.random.RandomGenerator;
+
 /**
  * Two contenders taking turns. The machine's noise falls on both alike within a round, so it cancels in their ratio.
  * What doesn't cancel is each instance's own luck in layout and compilation, so the interval is taken across fresh
@@ -55,15 +56,21 @@ public final class Duel {
         Duel duel = new Duel(baseline, candidate, settings, rules);
         for (Contender side : duel.sides) {
             if (rules.live() && side.recipe().isEmpty()) {
-                throw new IllegalArgumentException(Grid.obstacleToForking(side.model().orElseThrow(), settings));
+                throw new IllegalArgumentException(
+                        Grid.obstacleToForking(side.model().orElseThrow(), settings));
             }
         }
         List<Change> changes = new ArrayList<>();
         for (Shape shape : settings.shapes) {
             changes.add(duel.compare(shape, settings.shapes.size() - changes.size() - 1));
         }
-        return new ComparisonReport(baseline.label(), candidate.label(), rules.threshold(),
-                "fresh pairs taking turns in " + (rules.live() ? "live JVMs" : "one JVM"), changes, List.copyOf(duel.warnings));
+        return new ComparisonReport(
+                baseline.label(),
+                candidate.label(),
+                rules.threshold(),
+                "fresh pairs taking turns in " + (rules.live() ? "live JVMs" : "one JVM"),
+                changes,
+                List.copyOf(duel.warnings));
     }
 
     private record Pair(String shape, double logRatio, double baselineMs, double candidateMs) {}
@@ -75,7 +82,9 @@ public final class Duel {
             try {
                 pairs.add(playPair(shape));
             } catch (ChildJvm.Lost lost) {
-                throw lost.failure().badInput() ? new IllegalArgumentException(lost.getMessage(), lost) : new IllegalStateException("at " + shape + ": " + lost.getMessage(), lost);
+                throw lost.failure().badInput()
+                        ? new IllegalArgumentException(lost.getMessage(), lost)
+                        : new IllegalStateException("at " + shape + ": " + lost.getMessage(), lost);
             } catch (InterruptedException e) {
                 Thread.currentThread().interrupt();
                 throw new IllegalStateException("the comparison was interrupted", e);
@@ -85,9 +94,13 @@ public final class Duel {
                 throw new IllegalStateException(Failure.at(shape, exception).message(), exception);
             }
             int toCome = Math.max(0, rules.pairs() - pairs.size()) + shapesToCome * rules.pairs();
-            audience.progressed(pairs.get(0).shape(), "pair " + pairs.size() + " done at", (settings.clock.nanoTime() - began) / pairs.size() * toCome);
+            audience.progressed(
+                    pairs.get(0).shape(),
+                    "pair " + pairs.size() + " done at",
+                    (settings.clock.nanoTime() - began) / pairs.size() * toCome);
             Change change = judge(pairs);
-            if (pairs.size() >= rules.mostPairs() || (pairs.size() >= rules.pairs() && change.verdict() != Verdict.INCONCLUSIVE)) {
+            if (pairs.size() >= rules.mostPairs()
+                    || (pairs.size() >= rules.pairs() && change.verdict() != Verdict.INCONCLUSIVE)) {
                 return change;
             }
         }
@@ -97,26 +110,33 @@ public final class Duel {
         double[] logRatios = pairs.stream().mapToDouble(Pair::logRatio).toArray();
         Interval interval = Intervals.ofIndependentMean(logRatios).map(Math::exp);
         return new Change(
-                pairs.get(0).shape(), Change.LATENCY,
+                pairs.get(0).shape(),
+                Change.LATENCY,
                 Statistics.median(pairs.stream().mapToDouble(Pair::baselineMs).toArray()),
                 Statistics.median(pairs.stream().mapToDouble(Pair::candidateMs).toArray()),
-                Math.exp(Statistics.mean(logRatios)), interval, Verdict.ofTimes(interval, rules.threshold()),
+                Math.exp(Statistics.mean(logRatios)),
+                interval,
+                Verdict.ofTimes(interval, rules.threshold()),
                 Change.smallestSlowdown(interval, rules.threshold()),
                 pairs.stream().map(pair -> Math.exp(pair.logRatio())).toList());
     }
 
     private Pair playPair(Shape shape) throws Exception {
         int first = order.nextInt(2);
-        try (Player one = open(sides.get(first), shape); Player other = open(sides.get(1 - first), shape)) {
+        try (Player one = open(sides.get(first), shape);
+                Player other = open(sides.get(1 - first), shape)) {
             List<Player> players = first == 0 ? List.of(one, other) : List.of(other, one);
             List<Player.Ready> readies = List.of(one.ready(), other.ready());
             if (!readies.get(0).shape().equals(readies.get(1).shape())) {
-                throw new IllegalArgumentException("the two sides default to the shapes " + readies.get(0).shape() + " and " + readies.get(1).shape() + "; give a sequence length");
+                throw new IllegalArgumentException("the two sides default to the shapes "
+                        + readies.get(0).shape() + " and " + readies.get(1).shape() + "; give a sequence length");
             }
             readies.forEach(ready -> warnings.addAll(ready.warnings()));
             // The same count on both sides keeps them on the same inputs.
-            long slowest = Math.max(1, Math.max(readies.get(0).callNanos(), readies.get(1).callNanos()));
-            return playRounds(readies.get(0).shape(), players, (int) Math.max(1, Math.min(MOST_CALLS_IN_TURN, TURN_NANOS / slowest)));
+            long slowest = Math.max(
+                    1, Math.max(readies.get(0).callNanos(), readies.get(1).callNanos()));
+            return playRounds(readies.get(0).shape(), players, (int)
+                    Math.max(1, Math.min(MOST_CALLS_IN_TURN, TURN_NANOS / slowest)));
         }
     }
 
@@ -134,12 +154,25 @@ public final class Duel {
             }
             rounds.add(millis);
         }
-        ToDoubleFunction<ToDoubleFunction<double[]>> median = figure -> Statistics.median(rounds.stream().mapToDouble(figure).toArray());
-        return new Pair(shape, median.applyAsDouble(round -> Math.log(round[1] / round[0])), median.applyAsDouble(round -> round[0]), median.applyAsDouble(round -> round[1]));
+        ToDoubleFunction<ToDoubleFunction<double[]>> median =
+                figure -> Statistics.median(rounds.stream().mapToDouble(figure).toArray());
+        return new Pair(
+                shape,
+                median.applyAsDouble(round -> Math.log(round[1] / round[0])),
+                median.applyAsDouble(round -> round[0]),
+                median.applyAsDouble(round -> round[1]));
     }
 
     private Player open(Contender side, Shape shape) throws Exception {
-        Job job = new Job(side.label(), side.variant(), List.of(new Case(shape, null)), settings.pacing(), settings.seed, List.of(), settings.timeout.toNanos(), Deadline.NONE);
+        Job job = new Job(
+                side.label(),
+                side.variant(),
+                List.of(new Case(shape, null)),
+                settings.pacing(),
+                settings.seed,
+                List.of(),
+                settings.timeout.toNanos(),
+                Deadline.NONE);
         return rules.live()
                 ? new Player.Remote(side.recipe().orElseThrow(), job, side.jvm().orElse(ForkOptions.inherited()))
                 : new Player.Local(side.model().orElseThrow(), job, settings.clock, (elapsed, left) -> {});

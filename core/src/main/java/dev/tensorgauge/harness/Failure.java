@@ -2,6 +2,7 @@ package dev.tensorgauge.harness;
 
 import dev.tensorgauge.model.Shape;
 import org.jspecify.annotations.Nullable;
+
 /**
  * Why something failed, in one line.
  *
@@ -10,7 +11,10 @@ import org.jspecify.annotations.Nullable;
 record Failure(String message, boolean badInput, @Nullable Throwable exception) {
     static Failure whileLoading(Throwable exception) {
         boolean badInput = exception instanceof IllegalArgumentException;
-        return new Failure(badInput ? String.valueOf(exception.getMessage()) : "loading failed: " + describe(exception), badInput, exception);
+        return new Failure(
+                badInput ? String.valueOf(exception.getMessage()) : "loading failed: " + describe(exception),
+                badInput,
+                exception);
     }
 
     static Failure at(Shape shape, Throwable exception) {
@@ -18,6 +22,7 @@ record Failure(String message, boolean badInput, @Nullable Throwable exception) 
     }
 
     static String describe(Throwable exception) {
-        return exception + (exception instanceof OutOfMemoryError ? "; raise -Xmx, or use a smaller shape or precision" : "");
+        return exception
+                + (exception instanceof OutOfMemoryError ? "; raise -Xmx, or use a smaller shape or precision" : "");
     }
 }

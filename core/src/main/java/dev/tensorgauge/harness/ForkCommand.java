@@ -15,12 +15,14 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.HdrHistogram.Histogram;
+
 /** The command line of a fresh JVM. */
 final class ForkCommand {
     // Ports can't be shared with the parent, and the child runs on the class path even if the parent doesn't.
     private static final Pattern NOT_INHERITED = Pattern.compile(
             "(-agentlib:jdwp|-Xrunjdwp|-Dcom\\.sun\\.management\\.jmxremote|-Djdk\\.module\\.|--module-path|--patch-module|--add-modules|--add-reads|--enable-native-access).*");
-    private static final List<String> FLAG_VARIABLES = List.of("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS");
+    private static final List<String> FLAG_VARIABLES =
+            List.of("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS");
 
     private ForkCommand() {}
 
@@ -34,15 +36,25 @@ final class ForkCommand {
         command.addAll(List.of(ForkMain.class.getName(), socket));
         ProcessBuilder builder = new ProcessBuilder(command).redirectErrorStream(true);
         // The environment has room for class paths that a command line hasn't.
-        builder.environment().put("CLASSPATH", options.classPath().map(own -> own + File.pathSeparator + coreClassPath()).orElseGet(ForkCommand::ownClassPath));
+        builder.environment()
+                .put(
+                        "CLASSPATH",
+                        options.classPath()
+                                .map(own -> own + File.pathSeparator + coreClassPath())
+                                .orElseGet(ForkCommand::ownClassPath));
         // What these held is among the inherited flags already.
         builder.environment().keySet().removeAll(FLAG_VARIABLES);
         return builder;
     }
 
     private static List<String> inheritedFlags() {
-        List<String> flags = new ArrayList<>(Jvm.flags().stream().filter(NOT_INHERITED.asMatchPredicate().negate()).toList());
-        ModuleLayer.boot().modules().stream().map(Module::getName).filter(name -> name.startsWith("jdk.incubator.")).forEach(name -> flags.add("--add-modules=" + name));
+        List<String> flags = new ArrayList<>(Jvm.flags().stream()
+                .filter(NOT_INHERITED.asMatchPredicate().negate())
+                .toList());
+        ModuleLayer.boot().modules().stream()
+                .map(Module::getName)
+                .filter(name -> name.startsWith("jdk.incubator."))
+                .forEach(name -> flags.add("--add-modules=" + name));
         if (Jvm.flags().stream().anyMatch(flag -> flag.startsWith("--enable-native-access"))) {
             flags.add("--enable-native-access=ALL-UNNAMED");
         }
@@ -53,13 +65,20 @@ final class ForkCommand {
         return Stream.of("java.class.path", "jdk.module.path")
                 .flatMap(property -> Stream.of(System.getProperty(property, "").split(File.pathSeparator)))
                 .filter(entry -> !entry.isEmpty())
-                .flatMap(entry -> Files.isDirectory(Path.of(entry)) && System.getProperty("jdk.module.path", "").contains(entry) ? Stream.of(entry, entry + File.separator + "*") : Stream.of(entry))
+                .flatMap(entry -> Files.isDirectory(Path.of(entry))
+                                && System.getProperty("jdk.module.path", "").contains(entry)
+                        ? Stream.of(entry, entry + File.separator + "*")
+                        : Stream.of(entry))
                 .collect(Collectors.joining(File.pathSeparator));
     }
 
     private static String coreClassPath() {
         return Stream.of(ForkMain.class, ObjectMapper.class, JsonParser.class, JsonValue.class, Histogram.class)
-                .map(type -> Path.of(URI.create(type.getProtectionDomain().getCodeSource().getLocation().toString())).toString())
+                .map(type -> Path.of(URI.create(type.getProtectionDomain()
+                                .getCodeSource()
+                                .getLocation()
+                                .toString()))
+                        .toString())
                 .distinct()
                 .collect(Collectors.joining(File.pathSeparator));
     }

@@ -11,6 +11,7 @@ import java.io.InputStream;
 import java.net.UnixDomainSocketAddress;
 import java.nio.channels.SocketChannel;
 import org.jspecify.annotations.Nullable;
+
 /** A fresh JVM, from the inside. */
 public final class ForkMain implements JobEvents {
     private final Wire wire;
@@ -27,9 +28,11 @@ public final class ForkMain implements JobEvents {
         try {
             fork.serve(request);
         } catch (Throwable exception) {
-            boolean explained = exception instanceof IllegalArgumentException || exception instanceof UnsupportedOperationException;
+            boolean explained =
+                    exception instanceof IllegalArgumentException || exception instanceof UnsupportedOperationException;
             String text = explained ? exception.getMessage() : Failure.describe(exception);
-            fork.send(new Wire.Message(Wire.Kind.FAILED, 0, text, 0, 0, exception instanceof IllegalArgumentException, null, null, null));
+            fork.send(new Wire.Message(
+                    Wire.Kind.FAILED, 0, text, 0, 0, exception instanceof IllegalArgumentException, null, null, null));
         }
         System.exit(0);
     }
@@ -38,17 +41,19 @@ public final class ForkMain implements JobEvents {
     private static void endWithParent() {
         InputStream lifeline = System.in;
         System.setIn(InputStream.nullInputStream());
-        Thread watcher = new Thread(() -> {
-            try {
-                lifeline.readAllBytes();
-                ProcessHandle.current().descendants().forEach(ProcessHandle::destroyForcibly);
-                new Thread(() -> System.exit(0)).start();
-                Thread.sleep(1000);
-            } catch (IOException | InterruptedException e) {
-                // Either way there is nobody left to work for.
-            }
-            Runtime.getRuntime().halt(1);
-        }, "tensorgauge-lifeline");
+        Thread watcher = new Thread(
+                () -> {
+                    try {
+                        lifeline.readAllBytes();
+                        ProcessHandle.current().descendants().forEach(ProcessHandle::destroyForcibly);
+                        new Thread(() -> System.exit(0)).start();
+                        Thread.sleep(1000);
+                    } catch (IOException | InterruptedException e) {
+                        // Either way there is nobody left to work for.
+                    }
+                    Runtime.getRuntime().halt(1);
+                },
+                "tensorgauge-lifeline");
         watcher.setDaemon(true);
         watcher.start();
     }
@@ -58,7 +63,11 @@ public final class ForkMain implements JobEvents {
         switch (request.task()) {
             case ROWS -> VariantRun.runAll(model, request.job(), VariantRun.Local.FORK, this);
             case ACCURACY -> {
-                Accuracy accuracy = AccuracyPass.run(model, request.job().variant(), request.texts(), done -> send(Wire.Message.of(Wire.Kind.PROGRESSED, done, null, 0, 0)));
+                Accuracy accuracy = AccuracyPass.run(
+                        model,
+                        request.job().variant(),
+                        request.texts(),
+                        done -> send(Wire.Message.of(Wire.Kind.PROGRESSED, done, null, 0, 0)));
                 send(new Wire.Message(Wire.Kind.ACCURACY, 0, null, 0, 0, false, null, accuracy, null));
             }
             case TURNS -> takeTurns(model, request.job());
@@ -66,7 +75,8 @@ public final class ForkMain implements JobEvents {
     }
 
     private void takeTurns(Model model, Job job) throws Exception {
-        try (Player player = new Player.Local(model, job, NanoClock.SYSTEM, (elapsed, left) -> progressed("warming up", elapsed, left))) {
+        try (Player player = new Player.Local(
+                model, job, NanoClock.SYSTEM, (elapsed, left) -> progressed("warming up", elapsed, left))) {
             Player.Ready ready = player.ready();
             send(Wire.Message.of(Wire.Kind.READY, 0, Json.write(ready), 0, 0));
             for (var calls = wire.receive(Integer.class); calls.isPresent(); calls = wire.receive(Integer.class)) {
@@ -87,7 +97,8 @@ public final class ForkMain implements JobEvents {
 
     @Override
     public void completed(int index, Result result, @Nullable Failure cause) {
-        send(new Wire.Message(Wire.Kind.COMPLETED, index, null, 0, 0, cause != null && cause.badInput(), result, null, null));
+        send(new Wire.Message(
+                Wire.Kind.COMPLETED, index, null, 0, 0, cause != null && cause.badInput(), result, null, null));
     }
 
     private void send(Wire.Message message) {

@@ -20,13 +20,15 @@ import java.util.function.Function;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+
 /** Makes one row of the same row from several fresh JVMs. */
 final class ForkMerge {
     private ForkMerge() {}
 
     /** Pools all calls. Peak memory is the highest; load, warm-up and breakdown are the first fork's. */
     static Result of(List<Result> forks) {
-        Optional<Result> failed = forks.stream().filter(fork -> fork.status() == Status.FAILED).findFirst();
+        Optional<Result> failed =
+                forks.stream().filter(fork -> fork.status() == Status.FAILED).findFirst();
         List<Result> ran = forks.stream().filter(Result::isOk).toList();
         if (failed.isPresent() || ran.isEmpty()) {
             return failed.orElse(forks.get(0));
@@ -38,11 +40,23 @@ final class ForkMerge {
         if (ran.size() > 1) {
             ran.forEach(fork -> row.warnings.addAll(fork.warnings()));
             row.traffic = parts(ran, Result::traffic).reduce(ForkMerge::sum).orElse(null);
-            row.measured(parts(ran, Result::distribution).reduce(LatencyStats::merge).orElseThrow(), pooled(parts(ran, Result::samples).toList()));
-            row.confidence = acrossForks(ran, Objects.requireNonNull(row.confidence), Objects.requireNonNull(row.latency), row.throughput);
-            row.generate = parts(ran, Result::generate).reduce(GenerateTimes::merge).orElse(null);
-            row.memory = parts(ran, Result::memory).max(Comparator.comparingLong(memory -> Objects.requireNonNullElse(memory.peakRssBytes(), 0L))).orElse(null);
-            row.tail = parts(ran, Result::tail).reduce((a, b) -> new Tail(a.slowest() + b.slowest(), a.gcPause() + b.gcPause(), a.compilation() + b.compilation(), a.throttling() + b.throttling())).orElse(null);
+            row.measured(
+                    parts(ran, Result::distribution).reduce(LatencyStats::merge).orElseThrow(),
+                    pooled(parts(ran, Result::samples).toList()));
+            row.confidence = acrossForks(
+                    ran, Objects.requireNonNull(row.confidence), Objects.requireNonNull(row.latency), row.throughput);
+            row.generate =
+                    parts(ran, Result::generate).reduce(GenerateTimes::merge).orElse(null);
+            row.memory = parts(ran, Result::memory)
+                    .max(Comparator.comparingLong(memory -> Objects.requireNonNullElse(memory.peakRssBytes(), 0L)))
+                    .orElse(null);
+            row.tail = parts(ran, Result::tail)
+                    .reduce((a, b) -> new Tail(
+                            a.slowest() + b.slowest(),
+                            a.gcPause() + b.gcPause(),
+                            a.compilation() + b.compilation(),
+                            a.throttling() + b.throttling()))
+                    .orElse(null);
         }
         return row.build();
     }
@@ -53,8 +67,19 @@ final class ForkMerge {
 
     private static TrafficStats sum(TrafficStats a, TrafficStats b) {
         long completed = a.completed() + b.completed();
-        Double rate = a.achievedRate() == null || b.achievedRate() == null ? null : completed / (a.completed() / a.achievedRate() + b.completed() / b.achievedRate());
-        return new TrafficStats(a.callers(), a.offeredRate(), a.batched(), rate, completed, a.errors() + b.errors(), a.timeouts() + b.timeouts(), a.rejected() + b.rejected(), a.overloaded() || b.overloaded());
+        Double rate = a.achievedRate() == null || b.achievedRate() == null
+                ? null
+                : completed / (a.completed() / a.achievedRate() + b.completed() / b.achievedRate());
+        return new TrafficStats(
+                a.callers(),
+                a.offeredRate(),
+                a.batched(),
+                rate,
+                completed,
+                a.errors() + b.errors(),
+                a.timeouts() + b.timeouts(),
+                a.rejected() + b.rejected(),
+                a.overloaded() || b.overloaded());
     }
 
     /** One fork's samples after another's. */
@@ -64,23 +89,35 @@ final class ForkMerge {
         for (Samples fork : forks) {
             int count = fork.startNanos().size();
             for (int i = 0; i < count; i++) {
-                log.record(offset + fork.startNanos().get(i), fork.durationNanos().get(i), 0);
+                log.record(
+                        offset + fork.startNanos().get(i), fork.durationNanos().get(i), 0);
             }
             offset += fork.startNanos().get(count - 1) + fork.durationNanos().get(count - 1);
         }
         Samples all = log.samples(0);
-        return new Samples(all.startNanos(), all.durationNanos(), all.complete() && forks.stream().allMatch(Samples::complete));
+        return new Samples(
+                all.startNanos(),
+                all.durationNanos(),
+                all.complete() && forks.stream().allMatch(Samples::complete));
     }
 
-    private static Confidence acrossForks(List<Result> forks, Confidence pooled, Latency latency, @Nullable Double throughput) {
+    private static Confidence acrossForks(
+            List<Result> forks, Confidence pooled, Latency latency, @Nullable Double throughput) {
         List<Latency> each = parts(forks, Result::latencyMs).toList();
-        Function<ToDoubleFunction<Latency>, Interval> interval = figure -> around(figure.applyAsDouble(latency), each.stream().mapToDouble(figure).toArray());
+        Function<ToDoubleFunction<Latency>, Interval> interval = figure -> around(
+                figure.applyAsDouble(latency), each.stream().mapToDouble(figure).toArray());
         return new Confidence(
                 interval.apply(Latency::p50),
                 interval.apply(Latency::mean),
                 pooled.samplesNeeded().containsKey("p95") ? pooled.p95Ms() : interval.apply(Latency::p95),
                 pooled.samplesNeeded().containsKey("p99") ? pooled.p99Ms() : interval.apply(Latency::p99),
-                throughput == null ? Interval.UNBOUNDED : around(throughput, parts(forks, Result::throughputSamplesPerSec).mapToDouble(Double::doubleValue).toArray()),
+                throughput == null
+                        ? Interval.UNBOUNDED
+                        : around(
+                                throughput,
+                                parts(forks, Result::throughputSamplesPerSec)
+                                        .mapToDouble(Double::doubleValue)
+                                        .toArray()),
                 pooled.samplesNeeded(),
                 each.stream().map(Latency::p50).toList());
     }

@@ -13,6 +13,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
+
 /** Has fresh JVMs do a variant's work. */
 final class Forks {
     private final ForkOptions options;
@@ -30,7 +31,9 @@ final class Forks {
     /** Runs a job in each of {@code count} JVMs in turn, and reports each row once all have measured it. */
     void run(ModelRecipe recipe, Job job, int count, List<String> flags, JobEvents events) throws InterruptedException {
         Deadline deadline = new Deadline(NanoClock.SYSTEM, job.timeLeftNanos());
-        List<List<Result>> byCase = job.cases().stream().<List<Result>>map(each -> new ArrayList<>()).toList();
+        List<List<Result>> byCase = job.cases().stream()
+                .<List<Result>>map(each -> new ArrayList<>())
+                .toList();
         JobEvents gathering = new JobEvents() {
             @Override
             public void started(int index) {
@@ -59,37 +62,62 @@ final class Forks {
     }
 
     /** Starts a child on the cases from one on, and returns how many are then settled. */
-    private int runFrom(int first, ModelRecipe recipe, Job job, Deadline deadline, List<String> flags, JobEvents events) throws InterruptedException {
+    private int runFrom(int first, ModelRecipe recipe, Job job, Deadline deadline, List<String> flags, JobEvents events)
+            throws InterruptedException {
         List<Case> cases = job.cases();
         int done = first;
         events.started(done);
         if (deadline.hasPassed()) {
-            events.completed(done, Row.ended(job.model(), job.variant(), cases.get(done), Status.SKIPPED, Deadline.REASON), null);
+            events.completed(
+                    done,
+                    Row.ended(job.model(), job.variant(), cases.get(done), Status.SKIPPED, Deadline.REASON),
+                    null);
             return done + 1;
         }
-        Wire.Request request = new Wire.Request(Wire.Task.ROWS, recipe, job.withCases(cases.subList(first, cases.size()), deadline.nanosLeft()), List.of());
+        Wire.Request request = new Wire.Request(
+                Wire.Task.ROWS,
+                recipe,
+                job.withCases(cases.subList(first, cases.size()), deadline.nanosLeft()),
+                List.of());
         try (ChildJvm child = new ChildJvm(options, flags, request)) {
             while (done < cases.size()) {
                 Wire.Message message = child.next();
-                environment = environment != null ? environment : child.environment().orElse(null);
+                environment =
+                        environment != null ? environment : child.environment().orElse(null);
                 switch (message.kind()) {
                     case STARTED -> events.started(first + message.index());
-                    case PROGRESSED -> events.progressed(String.valueOf(message.text()), message.elapsedNanos(), message.leftNanos());
+                    case PROGRESSED ->
+                        events.progressed(String.valueOf(message.text()), message.elapsedNanos(), message.leftNanos());
                     default -> {
                         Result result = Objects.requireNonNull(message.result());
-                        events.completed(done++, result, result.status() == Status.FAILED ? new Failure(String.valueOf(result.reason()), message.badInput(), null) : null);
+                        events.completed(
+                                done++,
+                                result,
+                                result.status() == Status.FAILED
+                                        ? new Failure(String.valueOf(result.reason()), message.badInput(), null)
+                                        : null);
                     }
                 }
             }
             return done;
         } catch (ChildJvm.Lost lost) {
-            events.completed(done, Row.ended(job.model(), job.variant(), cases.get(done), Status.FAILED, lost.failure().message()), lost.failure());
+            events.completed(
+                    done,
+                    Row.ended(
+                            job.model(),
+                            job.variant(),
+                            cases.get(done),
+                            Status.FAILED,
+                            lost.failure().message()),
+                    lost.failure());
             return done + 1;
         }
     }
 
-    Accuracy accuracy(ModelRecipe recipe, Job job, List<String> texts, IntConsumer textsDone) throws ChildJvm.Lost, InterruptedException {
-        try (ChildJvm child = new ChildJvm(options, List.of(), new Wire.Request(Wire.Task.ACCURACY, recipe, job, texts))) {
+    Accuracy accuracy(ModelRecipe recipe, Job job, List<String> texts, IntConsumer textsDone)
+            throws ChildJvm.Lost, InterruptedException {
+        try (ChildJvm child =
+                new ChildJvm(options, List.of(), new Wire.Request(Wire.Task.ACCURACY, recipe, job, texts))) {
             while (true) {
                 Wire.Message message = child.next();
                 if (message.accuracy() != null) {

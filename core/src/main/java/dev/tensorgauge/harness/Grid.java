@@ -11,17 +11,35 @@ import java.util.List;
 import java.util.function.BiFunction;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+
 /** The variants and cases that settings ask of one model. Making one refuses an axis that the model lacks. */
 record Grid(Model model, List<Variant> variants, List<Case> cases, int forks) {
     static Grid of(Model model, Settings settings) {
         require(model, Axis.BACKEND, !settings.backends.isEmpty(), "has no backends to choose from; leave them out");
-        require(model, Axis.PRECISION, !settings.precisions.isEmpty(), "has no precisions to sweep; leave them out, or give one model for each with Model.ofPrecisions");
-        require(model, Axis.THREADS, !settings.threads.isEmpty(), "has no thread count to set; to call it from several threads, use callers");
-        require(model, Axis.GENERATION, settings.newTokens > 0, "does not generate tokens; use a decoder or Model.ofStreaming");
+        require(
+                model,
+                Axis.PRECISION,
+                !settings.precisions.isEmpty(),
+                "has no precisions to sweep; leave them out, or give one model for each with Model.ofPrecisions");
+        require(
+                model,
+                Axis.THREADS,
+                !settings.threads.isEmpty(),
+                "has no thread count to set; to call it from several threads, use callers");
+        require(
+                model,
+                Axis.GENERATION,
+                settings.newTokens > 0,
+                "does not generate tokens; use a decoder or Model.ofStreaming");
         require(model, Axis.TEXTS, !settings.replayed.isEmpty(), "takes no texts; use a checkpoint or Model.ofTexts");
-        require(model, Axis.PRECISION, !settings.accuracyTexts.isEmpty(), "has no precisions whose accuracy could be compared; use AccuracyMeter on its outputs");
+        require(
+                model,
+                Axis.PRECISION,
+                !settings.accuracyTexts.isEmpty(),
+                "has no precisions whose accuracy could be compared; use AccuracyMeter on its outputs");
         if (settings.measurementRule != null && !(settings.callers.isEmpty() && settings.rates.isEmpty())) {
-            throw new IllegalArgumentException("a rule of your own can't end a run under load; use iterations or measureFor");
+            throw new IllegalArgumentException(
+                    "a rule of your own can't end a run under load; use iterations or measureFor");
         }
         List<Variant> variants = variants(model, settings);
         return new Grid(model, variants, cases(model, settings), forks(model, settings, variants.size()));
@@ -34,7 +52,10 @@ record Grid(Model model, List<Variant> variants, List<Case> cases, int forks) {
     }
 
     private static List<Variant> variants(Model model, Settings settings) {
-        List<Precision> precisions = settings.isSuite() ? Stream.concat(Stream.of(Precision.FP32), settings.precisions.stream()).toList() : settings.precisions;
+        List<Precision> precisions = settings.isSuite()
+                ? Stream.concat(Stream.of(Precision.FP32), settings.precisions.stream())
+                        .toList()
+                : settings.precisions;
         Stream<Variant> variants = Stream.of(Variant.DEFAULT);
         variants = cross(variants, settings.backends, Variant::withBackend);
         variants = cross(variants, precisions, Variant::withPrecision);
@@ -42,8 +63,11 @@ record Grid(Model model, List<Variant> variants, List<Case> cases, int forks) {
         return variants.map(model::complete).distinct().toList();
     }
 
-    private static <T> Stream<Variant> cross(Stream<Variant> variants, List<T> axis, BiFunction<Variant, T, Variant> with) {
-        return axis.isEmpty() ? variants : variants.flatMap(variant -> axis.stream().map(value -> with.apply(variant, value)));
+    private static <T> Stream<Variant> cross(
+            Stream<Variant> variants, List<T> axis, BiFunction<Variant, T, Variant> with) {
+        return axis.isEmpty()
+                ? variants
+                : variants.flatMap(variant -> axis.stream().map(value -> with.apply(variant, value)));
     }
 
     private static List<Case> cases(Model model, Settings settings) {
@@ -59,7 +83,8 @@ record Grid(Model model, List<Variant> variants, List<Case> cases, int forks) {
                 if (settings.rates.isEmpty()) {
                     cases.add(new Case(shape, new Traffic(callers, null, false, settings.queueCapacity)));
                 }
-                settings.rates.forEach(rate -> cases.add(new Case(shape, new Traffic(callers, rate, false, settings.queueCapacity))));
+                settings.rates.forEach(
+                        rate -> cases.add(new Case(shape, new Traffic(callers, rate, false, settings.queueCapacity))));
             }
         }
         return cases;
@@ -68,7 +93,10 @@ record Grid(Model model, List<Variant> variants, List<Case> cases, int forks) {
     private static int forks(Model model, Settings settings, int variants) {
         String obstacle = obstacleToForking(model, settings);
         if (settings.forks == null) {
-            boolean memoryMatters = settings.isSuite() || (variants > 1 && settings.budget != null && settings.budget.rssBytes().isPresent());
+            boolean memoryMatters = settings.isSuite()
+                    || (variants > 1
+                            && settings.budget != null
+                            && settings.budget.rssBytes().isPresent());
             return memoryMatters && obstacle == null ? 1 : 0;
         }
         if (settings.forks > 0 && obstacle != null) {
@@ -79,9 +107,12 @@ record Grid(Model model, List<Variant> variants, List<Case> cases, int forks) {
 
     static @Nullable String obstacleToForking(Model model, Settings settings) {
         if (model.recipe().isEmpty()) {
-            return model.name() + " lives in this JVM alone and can't be forked; build it in a ModelFactory class and use Model.fromFactory";
+            return model.name()
+                    + " lives in this JVM alone and can't be forked; build it in a ModelFactory class and use Model.fromFactory";
         }
-        boolean local = settings.warmupRule != null || settings.measurementRule != null || !settings.clock.equals(NanoClock.SYSTEM);
+        boolean local = settings.warmupRule != null
+                || settings.measurementRule != null
+                || !settings.clock.equals(NanoClock.SYSTEM);
         return local ? "a rule or clock of your own can't be sent to a fork; use the built-in ones, or no forks" : null;
     }
 

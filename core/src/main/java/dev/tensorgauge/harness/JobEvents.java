@@ -2,6 +2,7 @@ package dev.tensorgauge.harness;
 
 import dev.tensorgauge.report.Result;
 import org.jspecify.annotations.Nullable;
+
 /** What a job tells as it goes, in this JVM or from a fork. Cases are counted as in the job. */
 interface JobEvents {
     void started(int index);

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
+
 /** What became of each request under load. Thread-safe. */
 final class Ledger {
     private final SampleLog log = new SampleLog();
@@ -99,23 +100,41 @@ final class Ledger {
         return log.count() + errors + timeouts;
     }
 
-    synchronized Measurement measurement(Traffic traffic, @Nullable Arrivals arrivals, boolean asynchronous, @Nullable Long allocatedBytes, boolean outOfTime) {
+    synchronized Measurement measurement(
+            Traffic traffic,
+            @Nullable Arrivals arrivals,
+            boolean asynchronous,
+            @Nullable Long allocatedBytes,
+            boolean outOfTime) {
         if (log.count() == 0 && !outOfTime) {
-            throw new IllegalStateException("no request completed: " + errors + " errors and " + timeouts + " timeouts"
-                    + (firstError == null ? "" : ", the first being " + firstError), firstError);
+            throw new IllegalStateException(
+                    "no request completed: " + errors + " errors and " + timeouts + " timeouts"
+                            + (firstError == null ? "" : ", the first being " + firstError),
+                    firstError);
         }
         long turnedAway = rejected + (arrivals == null ? 0 : arrivals.rejected());
-        boolean overloaded = arrivals != null && (turnedAway > 0 || fellBehind(traffic, arrivals.spanNanos(), asynchronous));
+        boolean overloaded =
+                arrivals != null && (turnedAway > 0 || fellBehind(traffic, arrivals.spanNanos(), asynchronous));
         Double achieved = lastEnd == begin ? null : log.count() * 1e9 / (lastEnd - begin);
         List<String> warnings = new ArrayList<>();
         if (overloaded) {
-            warnings.add("overloaded: requests came faster than they were served, so these latencies only tell how long the run was; lower the rate or add callers");
+            warnings.add(
+                    "overloaded: requests came faster than they were served, so these latencies only tell how long the run was; lower the rate or add callers");
         }
         if (errors + timeouts + turnedAway > 0) {
-            warnings.add("latency leaves out " + errors + " errors, " + timeouts + " timeouts and " + turnedAway + " rejected requests"
-                    + (firstError == null ? "" : "; the first error was " + firstError));
+            warnings.add("latency leaves out " + errors + " errors, " + timeouts + " timeouts and " + turnedAway
+                    + " rejected requests" + (firstError == null ? "" : "; the first error was " + firstError));
         }
-        TrafficStats stats = new TrafficStats(traffic.callers(), traffic.rate(), traffic.batched(), achieved, log.count(), errors, timeouts, turnedAway, overloaded);
+        TrafficStats stats = new TrafficStats(
+                traffic.callers(),
+                traffic.rate(),
+                traffic.batched(),
+                achieved,
+                log.count(),
+                errors,
+                timeouts,
+                turnedAway,
+                overloaded);
         return new Measurement(log, allocatedBytes, throttled, outOfTime, warnings, stats);
     }
 
@@ -129,7 +148,8 @@ final class Ledger {
         if (fifth == 0) {
             return false;
         }
-        double growthMs = Statistics.median(Arrays.copyOfRange(durations, durations.length - fifth, durations.length)) - Statistics.median(Arrays.copyOf(durations, fifth));
+        double growthMs = Statistics.median(Arrays.copyOfRange(durations, durations.length - fifth, durations.length))
+                - Statistics.median(Arrays.copyOf(durations, fifth));
         return growthMs * 1e6 > 0.05 * scheduleNanos;
     }
 }

@@ -8,6 +8,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
+
 /** Measures with a thread for each caller, in a closed or an open loop. The thread that runs it only watches. */
 final class LoadPass {
     private static final long WATCH_MILLIS = 200;
@@ -28,18 +29,22 @@ final class LoadPass {
         this.clock = clock;
     }
 
-    private record Start(long begin, Ledger ledger, @Nullable Arrivals arrivals) {}
+    private record Start(
+            long begin, Ledger ledger, @Nullable Arrivals arrivals) {}
 
     Measurement run(Deadline deadline, PassProgress progress) throws InterruptedException {
         // The clock starts once all threads exist, so that making them delays no request.
         CompletableFuture<Start> signal = new CompletableFuture<>();
-        List<Loop> loops = callers.stream().map(caller -> new Loop(caller, signal)).toList();
+        List<Loop> loops =
+                callers.stream().map(caller -> new Loop(caller, signal)).toList();
         boolean asynchronous = callers.get(0).workload().isAsynchronous();
         Ledger ledger = new Ledger(job.timeoutNanos(), clock.nanoTime());
         loops.forEach(loop -> loop.thread.start());
         long begin = clock.nanoTime();
         ledger.beginAt(begin);
-        Arrivals arrivals = traffic.rate() == null ? null : new Arrivals(traffic.rate(), group, traffic.queueCapacity(), job.pacing(), job.seed(), begin);
+        Arrivals arrivals = traffic.rate() == null
+                ? null
+                : new Arrivals(traffic.rate(), group, traffic.queueCapacity(), job.pacing(), job.seed(), begin);
         long allocatedBefore = Jvm.allocatedBytes();
         long watcherBefore = Jvm.allocatedBytesOnThisThread();
         signal.complete(new Start(begin, ledger, arrivals));
@@ -64,12 +69,21 @@ final class LoadPass {
         }
         Long all = Jvm.rise(allocatedBefore, Jvm.allocatedBytes());
         Long watcher = Jvm.rise(watcherBefore, Jvm.allocatedBytesOnThisThread());
-        return ledger.measurement(traffic, arrivals, asynchronous, all == null || watcher == null ? null : Math.max(0, all - watcher), outOfTime);
+        return ledger.measurement(
+                traffic,
+                arrivals,
+                asynchronous,
+                all == null || watcher == null ? null : Math.max(0, all - watcher),
+                outOfTime);
     }
 
     private long nanosLeft(long elapsed, long calls) {
         Integer iterations = job.pacing().iterations();
-        return Math.max(0, iterations == null ? job.pacing().capNanos() - elapsed : elapsed / Math.max(1, calls) * (iterations - calls));
+        return Math.max(
+                0,
+                iterations == null
+                        ? job.pacing().capNanos() - elapsed
+                        : elapsed / Math.max(1, calls) * (iterations - calls));
     }
 
     /** One caller's thread. */

@@ -3,6 +3,7 @@ package dev.tensorgauge.harness;
 import dev.tensorgauge.run.StoppingRule;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
+
 /**
  * How long each pass lasts, as plain data that a fork can take.
  *
@@ -10,12 +11,21 @@ import org.jspecify.annotations.Nullable;
  * @param iterations an exact count of calls, or null to measure to a precision
  * @param callsNeeded what a budget's percentiles need, for which an open-ended measurement runs past its cap
  */
-public record Pacing(@Nullable Integer warmup, int minimumWarmup, long warmupCapNanos, @Nullable Integer iterations, double precision, long capNanos, int callsNeeded) {
+public record Pacing(
+        @Nullable Integer warmup,
+        int minimumWarmup,
+        long warmupCapNanos,
+        @Nullable Integer iterations,
+        double precision,
+        long capNanos,
+        int callsNeeded) {
     private static final int LEAST_CALLS = 30;
     private static final Duration LONGEST_FOR_BUDGET = Duration.ofSeconds(60);
 
     StoppingRule warmupRule() {
-        return warmup != null ? StoppingRule.exactly(warmup) : StoppingRule.steadyState(minimumWarmup, Duration.ofNanos(warmupCapNanos));
+        return warmup != null
+                ? StoppingRule.exactly(warmup)
+                : StoppingRule.steadyState(minimumWarmup, Duration.ofNanos(warmupCapNanos));
     }
 
     StoppingRule measurementRule() {
@@ -25,7 +35,10 @@ public record Pacing(@Nullable Integer warmup, int minimumWarmup, long warmupCap
         StoppingRule precise = StoppingRule.precision(precision, LEAST_CALLS, Duration.ofNanos(capNanos));
         return pass -> {
             StoppingRule.Decision decision = precise.decide(pass);
-            return decision.calls() == 0 && wantsMore(pass.calls(), pass.elapsed().toNanos()) ? StoppingRule.exactly(callsNeeded).decide(pass) : decision;
+            return decision.calls() == 0
+                            && wantsMore(pass.calls(), pass.elapsed().toNanos())
+                    ? StoppingRule.exactly(callsNeeded).decide(pass)
+                    : decision;
         };
     }
 
@@ -35,6 +48,8 @@ public record Pacing(@Nullable Integer warmup, int minimumWarmup, long warmupCap
     }
 
     boolean loadGoesOn(long calls, long elapsedNanos) {
-        return iterations != null ? calls < iterations : calls == 0 || elapsedNanos < capNanos || wantsMore(calls, elapsedNanos);
+        return iterations != null
+                ? calls < iterations
+                : calls == 0 || elapsedNanos < capNanos || wantsMore(calls, elapsedNanos);
     }
 }

@@ -12,6 +12,7 @@ import dev.tensorgauge.run.ForkOptions;
 import dev.tensorgauge.stats.Statistics;
 import java.util.List;
 import java.util.stream.Stream;
+
 /** One fresh instance of one side of a comparison, which runs when it is its turn. */
 interface Player extends AutoCloseable {
     /** A warm instance's time for a call, and what a reader should know of it. */
@@ -60,8 +61,17 @@ interface Player extends AutoCloseable {
 
         @Override
         public Ready ready() throws Exception {
-            TimedPass warmup = new TimedPass(List.of(caller), clock).run(job.pacing().warmupRule(), new Deadline(clock, Deadline.NONE), progress);
-            return new Ready(shape.toString(), turn(1), Stream.of(model.warnings(), Diagnostics.ofThisJvm(), warmup.measurement().warnings()).flatMap(List::stream).toList());
+            TimedPass warmup = new TimedPass(List.of(caller), clock)
+                    .run(job.pacing().warmupRule(), new Deadline(clock, Deadline.NONE), progress);
+            return new Ready(
+                    shape.toString(),
+                    turn(1),
+                    Stream.of(
+                                    model.warnings(),
+                                    Diagnostics.ofThisJvm(),
+                                    warmup.measurement().warnings())
+                            .flatMap(List::stream)
+                            .toList());
         }
 
         @Override

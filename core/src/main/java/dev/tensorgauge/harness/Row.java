@@ -29,6 +29,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.DoubleFunction;
 import org.jspecify.annotations.Nullable;
+
 /** A {@link Result} in the making. */
 final class Row {
     private final String model;
@@ -36,25 +37,64 @@ final class Row {
     private final Shape shape;
 
     Status status = Status.OK;
-    @Nullable String reason;
-    @Nullable String compute;
-    @Nullable Latency latency;
-    @Nullable Double firstCallMs;
-    @Nullable Double throughput;
-    @Nullable Confidence confidence;
-    @Nullable LoadTimes load;
-    @Nullable GenerateTimes generate;
-    @Nullable Memory memory;
-    @Nullable Accuracy accuracy;
-    @Nullable Recommendation recommendation;
-    @Nullable BudgetCheck budget;
-    @Nullable TrafficStats traffic;
-    @Nullable Replay replay;
-    @Nullable Breakdown breakdown;
-    @Nullable Tail tail;
-    @Nullable Warmup warmup;
-    @Nullable Samples samples;
-    @Nullable LatencyStats distribution;
+
+    @Nullable
+    String reason;
+
+    @Nullable
+    String compute;
+
+    @Nullable
+    Latency latency;
+
+    @Nullable
+    Double firstCallMs;
+
+    @Nullable
+    Double throughput;
+
+    @Nullable
+    Confidence confidence;
+
+    @Nullable
+    LoadTimes load;
+
+    @Nullable
+    GenerateTimes generate;
+
+    @Nullable
+    Memory memory;
+
+    @Nullable
+    Accuracy accuracy;
+
+    @Nullable
+    Recommendation recommendation;
+
+    @Nullable
+    BudgetCheck budget;
+
+    @Nullable
+    TrafficStats traffic;
+
+    @Nullable
+    Replay replay;
+
+    @Nullable
+    Breakdown breakdown;
+
+    @Nullable
+    Tail tail;
+
+    @Nullable
+    Warmup warmup;
+
+    @Nullable
+    Samples samples;
+
+    @Nullable
+    LatencyStats distribution;
+
     final Set<String> warnings = new LinkedHashSet<>();
 
     Row(String model, Variant variant, Case each) {
@@ -62,7 +102,9 @@ final class Row {
         this.variant = variant;
         this.shape = each.shape();
         Traffic asked = each.traffic();
-        traffic = asked == null ? null : new TrafficStats(asked.callers(), asked.rate(), asked.batched(), null, 0, 0, 0, 0, false);
+        traffic = asked == null
+                ? null
+                : new TrafficStats(asked.callers(), asked.rate(), asked.batched(), null, 0, 0, 0, 0, false);
     }
 
     Row(Result result) {
@@ -103,8 +145,20 @@ final class Row {
         samples = kept;
         double mean = all.total().toNanos() / 1e6 / all.count();
         double median = kept.percentileMs(50, all);
-        Double deviation = all.count() < 2 ? null : kept.complete() ? Math.sqrt(Statistics.variance(kept.durationsMs())) : all.standardDeviation().orElseThrow().toNanos() / 1e6;
-        latency = new Latency(median, kept.percentileMs(95, all), kept.percentileMs(99, all), mean, median, all.min().toNanos() / 1e6, all.max().toNanos() / 1e6, deviation);
+        Double deviation = all.count() < 2
+                ? null
+                : kept.complete()
+                        ? Math.sqrt(Statistics.variance(kept.durationsMs()))
+                        : all.standardDeviation().orElseThrow().toNanos() / 1e6;
+        latency = new Latency(
+                median,
+                kept.percentileMs(95, all),
+                kept.percentileMs(99, all),
+                mean,
+                median,
+                all.min().toNanos() / 1e6,
+                all.max().toNanos() / 1e6,
+                deviation);
         if (traffic == null) {
             throughput = mean == 0 ? null : shape.batchSize() * 1e3 / mean;
         } else if (traffic.achievedRate() != null) {
@@ -118,14 +172,22 @@ final class Row {
         // Thinned samples give the width, and all calls the centre.
         double shift = mean - Statistics.mean(series);
         Interval ofMean = Intervals.ofMean(series).map(end -> Math.max(0, end + shift));
-        DoubleFunction<Interval> ofPercentile = percentile -> Intervals.ofPercentileRank(series, percentile).map(rank -> kept.percentileMs(rank, all));
+        DoubleFunction<Interval> ofPercentile =
+                percentile -> Intervals.ofPercentileRank(series, percentile).map(rank -> kept.percentileMs(rank, all));
         Map<String, Long> needed = new HashMap<>();
         for (int percentile : new int[] {50, 95, 99}) {
             if (all.count() < Intervals.samplesToBound(percentile)) {
                 needed.put("p" + percentile, Intervals.samplesToBound(percentile));
             }
         }
-        return new Confidence(ofPercentile.apply(50), ofMean, ofPercentile.apply(95), ofPercentile.apply(99), throughputInterval(ofMean, mean, all.count()), needed, List.of());
+        return new Confidence(
+                ofPercentile.apply(50),
+                ofMean,
+                ofPercentile.apply(95),
+                ofPercentile.apply(99),
+                throughputInterval(ofMean, mean, all.count()),
+                needed,
+                List.of());
     }
 
     private Interval throughputInterval(Interval ofMean, double mean, long count) {
@@ -141,15 +203,43 @@ final class Row {
     }
 
     private @Nullable Double tokensPerSec() {
-        Double prompt = replay != null ? replay.meanTokens() : shape.hasSequenceLength() ? Double.valueOf(shape.sequenceLength()) : null;
+        Double prompt = replay != null
+                ? replay.meanTokens()
+                : shape.hasSequenceLength() ? Double.valueOf(shape.sequenceLength()) : null;
         return throughput == null || prompt == null ? null : throughput * (prompt + shape.newTokens());
     }
 
     Result build() {
         return new Result(
-                model, status, reason, variant.backend(), compute, variant.threads(), variant.precision() == null ? null : variant.precision().name(),
-                shape.batchSize(), shape.hasSequenceLength() ? shape.sequenceLength() : null, shape.newTokens() > 0 ? shape.newTokens() : null,
-                distribution == null ? null : distribution.count(), latency, firstCallMs, throughput, tokensPerSec(), confidence, load, generate,
-                memory, accuracy, recommendation, budget, traffic, replay, breakdown, tail, List.copyOf(warnings), warmup, samples, distribution);
+                model,
+                status,
+                reason,
+                variant.backend(),
+                compute,
+                variant.threads(),
+                variant.precision() == null ? null : variant.precision().name(),
+                shape.batchSize(),
+                shape.hasSequenceLength() ? shape.sequenceLength() : null,
+                shape.newTokens() > 0 ? shape.newTokens() : null,
+                distribution == null ? null : distribution.count(),
+                latency,
+                firstCallMs,
+                throughput,
+                tokensPerSec(),
+                confidence,
+                load,
+                generate,
+                memory,
+                accuracy,
+                recommendation,
+                budget,
+                traffic,
+                replay,
+                breakdown,
+                tail,
+                List.copyOf(warnings),
+                warmup,
+                samples,
+                distribution);
     }
 }

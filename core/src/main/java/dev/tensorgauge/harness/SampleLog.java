@@ -10,6 +10,7 @@ import java.util.Optional;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
+
 /** A pass's calls in bounded memory. Recording allocates nothing. Not thread-safe. */
 final class SampleLog {
     static final int CAPACITY = 10_000;
@@ -85,21 +86,38 @@ final class SampleLog {
     }
 
     double[] durationsMs() {
-        return Arrays.stream(durations, 0, kept).mapToDouble(nanos -> nanos / 1e6).toArray();
+        return Arrays.stream(durations, 0, kept)
+                .mapToDouble(nanos -> nanos / 1e6)
+                .toArray();
     }
 
     /** In order of their starts: under load, calls are recorded as they end. */
     Samples samples(long origin) {
-        List<Integer> order = IntStream.range(0, kept).boxed().sorted(Comparator.comparingLong(i -> starts[i] - origin)).toList();
-        return new Samples(order.stream().map(i -> starts[i] - origin).toList(), order.stream().map(i -> durations[i]).toList(), kept == count);
+        List<Integer> order = IntStream.range(0, kept)
+                .boxed()
+                .sorted(Comparator.comparingLong(i -> starts[i] - origin))
+                .toList();
+        return new Samples(
+                order.stream().map(i -> starts[i] - origin).toList(),
+                order.stream().map(i -> durations[i]).toList(),
+                kept == count);
     }
 
     /** Null where the slowest ten would be too large a part of all calls to be a tail. */
-    @Nullable Tail tail() {
-        return count < 3 * SLOWEST ? null : new Tail(SLOWEST, blamed(Disturbances.GC), blamed(Disturbances.COMPILATION), blamed(Disturbances.THROTTLING));
+    @Nullable
+    Tail tail() {
+        return count < 3 * SLOWEST
+                ? null
+                : new Tail(
+                        SLOWEST,
+                        blamed(Disturbances.GC),
+                        blamed(Disturbances.COMPILATION),
+                        blamed(Disturbances.THROTTLING));
     }
 
     private int blamed(int cause) {
-        return (int) Arrays.stream(slowCauses).filter(causes -> (causes & cause) != 0).count();
+        return (int) Arrays.stream(slowCauses)
+                .filter(causes -> (causes & cause) != 0)
+                .count();
     }
 }

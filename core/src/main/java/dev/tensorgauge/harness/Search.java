@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
+
 /**
  * Finds the configuration that serves the most requests inside a budget.
  *
@@ -40,10 +41,15 @@ public final class Search {
 
     private Search(Model model, Settings settings) {
         this.settings = settings;
-        budget = Optional.ofNullable(settings.budget).orElseThrow(() -> new IllegalArgumentException("a search needs a budget; give one such as p99<50ms"));
-        latencyBudget = budget.latencyLimits().orElseThrow(() -> new IllegalArgumentException("budget " + budget + " has no limit on latency; add one such as p99<50ms"));
-        if (!settings.rates.isEmpty() || settings.shapes.stream().map(Shape::batchSize).distinct().count() < settings.shapes.size()) {
-            throw new IllegalArgumentException("a search finds the rate for one sequence length; leave out the rates, and give one length");
+        budget = Optional.ofNullable(settings.budget)
+                .orElseThrow(() -> new IllegalArgumentException("a search needs a budget; give one such as p99<50ms"));
+        latencyBudget = budget.latencyLimits()
+                .orElseThrow(() -> new IllegalArgumentException(
+                        "budget " + budget + " has no limit on latency; add one such as p99<50ms"));
+        if (!settings.rates.isEmpty()
+                || settings.shapes.stream().map(Shape::batchSize).distinct().count() < settings.shapes.size()) {
+            throw new IllegalArgumentException(
+                    "a search finds the rate for one sequence length; leave out the rates, and give one length");
         }
         grid = Grid.of(model, settings);
         sweep = new Sweep(settings);
@@ -54,20 +60,32 @@ public final class Search {
     }
 
     private Report run() {
-        List<Integer> callers = !settings.callers.isEmpty() ? settings.callers : List.of(1, Runtime.getRuntime().availableProcessors());
-        List<Case> closed = grid.cases().stream().map(Case::shape)
-                .flatMap(shape -> callers.stream().map(count -> new Case(shape, new Traffic(count, null, false, settings.queueCapacity))))
-                .distinct().toList();
+        List<Integer> callers = !settings.callers.isEmpty()
+                ? settings.callers
+                : List.of(1, Runtime.getRuntime().availableProcessors());
+        List<Case> closed = grid.cases().stream()
+                .map(Case::shape)
+                .flatMap(shape -> callers.stream()
+                        .map(count -> new Case(shape, new Traffic(count, null, false, settings.queueCapacity))))
+                .distinct()
+                .toList();
         sweep.audience().runStarted(grid.variants().size() * closed.size());
         List<Result> capacities = new ArrayList<>();
         grid.variants().forEach(variant -> capacities.addAll(sweep.runVariant(grid, variant, closed, 0)));
         tried.addAll(sweep.withAccuracy(grid, capacities));
 
         List<Result> passing = new ArrayList<>();
-        for (Result capacity : tried.stream().filter(this::couldFit).sorted(Comparator.comparingDouble(row -> -capacityOf(row))).toList()) {
-            highestRate(capacity, passing.isEmpty() ? 0 : rateOf(passing.get(0))).ifPresent(row -> passing.add(0, row));
+        for (Result capacity : tried.stream()
+                .filter(this::couldFit)
+                .sorted(Comparator.comparingDouble(row -> -capacityOf(row)))
+                .toList()) {
+            highestRate(capacity, passing.isEmpty() ? 0 : rateOf(passing.get(0)))
+                    .ifPresent(row -> passing.add(0, row));
         }
-        Result winner = passing.stream().flatMap(row -> confirm(row).stream()).findFirst().orElse(null);
+        Result winner = passing.stream()
+                .flatMap(row -> confirm(row).stream())
+                .findFirst()
+                .orElse(null);
         return report(winner);
     }
 
@@ -95,7 +113,9 @@ public final class Search {
     }
 
     private Optional<Result> confirm(Result candidate) {
-        int forks = Grid.obstacleToForking(grid.model(), settings) == null ? Objects.requireNonNullElse(settings.forks, 1) : 0;
+        int forks = Grid.obstacleToForking(grid.model(), settings) == null
+                ? Objects.requireNonNullElse(settings.forks, 1)
+                : 0;
         for (int attempt = 0; attempt < CONFIRMATIONS; attempt++) {
             // Other arrivals than those that it was chosen on.
             settings.seed++;
@@ -115,9 +135,11 @@ public final class Search {
     }
 
     private Result trial(Result configuration, double rate, int forks) {
-        Case open = new Case(configuration.shape(), new Traffic(callersOf(configuration), rate, true, settings.queueCapacity));
+        Case open = new Case(
+                configuration.shape(), new Traffic(callersOf(configuration), rate, true, settings.queueCapacity));
         sweep.audience().expectOneMore();
-        Row row = new Row(sweep.runVariant(grid, configuration.variant(), List.of(open), forks).get(0));
+        Row row = new Row(sweep.runVariant(grid, configuration.variant(), List.of(open), forks)
+                .get(0));
         row.accuracy = configuration.accuracy();
         row.budget = (forks > 0 ? budget : latencyBudget).check(row.build());
         tried.add(row.build());
@@ -127,18 +149,43 @@ public final class Search {
     private Report report(@Nullable Result winner) {
         String model = grid.model().name();
         if (winner == null) {
-            boolean undecided = tried.stream().anyMatch(row -> row.budget() != null && row.budget().outcome() == BudgetCheck.Outcome.UNDECIDED);
-            String closest = tried.stream().filter(Result::isOk)
-                    .min(Comparator.comparingDouble(row -> Objects.requireNonNullElse(budget.check(row).worstRatio(), Double.POSITIVE_INFINITY)))
-                    .map(row -> "; " + row.label() + " came closest" + budget.check(row).reasons().stream().map(reason -> ": " + reason).findFirst().orElse(""))
+            boolean undecided = tried.stream()
+                    .anyMatch(row -> row.budget() != null && row.budget().outcome() == BudgetCheck.Outcome.UNDECIDED);
+            String closest = tried.stream()
+                    .filter(Result::isOk)
+                    .min(Comparator.comparingDouble(row ->
+                            Objects.requireNonNullElse(budget.check(row).worstRatio(), Double.POSITIVE_INFINITY)))
+                    .map(row -> "; " + row.label() + " came closest"
+                            + budget.check(row).reasons().stream()
+                                    .map(reason -> ": " + reason)
+                                    .findFirst()
+                                    .orElse(""))
                     .orElse("");
-            Summary.Advice advice = new Summary.Advice(model, null, null, null, "No configuration is shown to fit " + budget + closest + ".", List.of(),
-                    undecided ? BudgetCheck.Outcome.UNDECIDED : BudgetCheck.Outcome.BROKEN, List.of());
+            Summary.Advice advice = new Summary.Advice(
+                    model,
+                    null,
+                    null,
+                    null,
+                    "No configuration is shown to fit " + budget + closest + ".",
+                    List.of(),
+                    undecided ? BudgetCheck.Outcome.UNDECIDED : BudgetCheck.Outcome.BROKEN,
+                    List.of());
             return sweep.finish(Advisor.of(tried, List.of(advice), null, settings));
         }
-        String verdict = ("Highest rate within " + budget + ": " + Units.number(rateOf(winner)) + " requests/s, with " + winner.variant()).strip()
-                + (winner.variant().equals(Variant.DEFAULT) ? " " : ", ") + callersOf(winner) + (callersOf(winner) == 1 ? " caller" : " callers") + " and batches of " + winner.batchSize() + ".";
-        Summary.Advice advice = new Summary.Advice(model, winner.precision(), null, Objects.requireNonNull(winner.latencyMs()).mean(), verdict, List.of(), BudgetCheck.Outcome.MET, List.of());
+        String verdict = ("Highest rate within " + budget + ": " + Units.number(rateOf(winner)) + " requests/s, with "
+                                + winner.variant())
+                        .strip()
+                + (winner.variant().equals(Variant.DEFAULT) ? " " : ", ") + callersOf(winner)
+                + (callersOf(winner) == 1 ? " caller" : " callers") + " and batches of " + winner.batchSize() + ".";
+        Summary.Advice advice = new Summary.Advice(
+                model,
+                winner.precision(),
+                null,
+                Objects.requireNonNull(winner.latencyMs()).mean(),
+                verdict,
+                List.of(),
+                BudgetCheck.Outcome.MET,
+                List.of());
         return sweep.finish(Advisor.of(tried, List.of(advice), deployment(winner), settings));
     }
 
@@ -146,7 +193,8 @@ public final class Search {
         Memory memory = Objects.requireNonNull(winner.memory());
         Long heap = null;
         Long container = null;
-        String advice = "No container size is given: that takes the peak RSS of a fresh JVM, on Linux, with a checkpoint or Model.fromFactory.";
+        String advice =
+                "No container size is given: that takes the peak RSS of a fresh JVM, on Linux, with a checkpoint or Model.fromFactory.";
         if (memory.heapLiveBytes() != null && memory.peakRssBytes() != null) {
             heap = roundUp(HEAP_HEADROOM * memory.heapLiveBytes() + 4 * ROUNDING);
             // The heap may come to be touched in full, even if this short run touched only what is live.
@@ -155,9 +203,11 @@ public final class Search {
             advice = Units.format(
                     "Use -Xmx%dm and a container limit of %d MB. A fresh JVM peaked at %s of RSS with %s of live heap; the heap has 50%% and 64 MB"
                             + " of headroom, and the limit 25%% over that peak with the heap full. Add what your own application needs.",
-                    heap >> 20, container >> 20, Units.bytes((double) memory.peakRssBytes()), Units.bytes((double) memory.heapLiveBytes()));
+                    heap >> 20, container >> 20, Units.bytes((double) memory.peakRssBytes()), Units.bytes((double)
+                            memory.heapLiveBytes()));
         }
-        return new Summary.Deployment(winner.variant(), callersOf(winner), winner.batchSize(), rateOf(winner), container, heap, advice);
+        return new Summary.Deployment(
+                winner.variant(), callersOf(winner), winner.batchSize(), rateOf(winner), container, heap, advice);
     }
 
     private static long roundUp(double bytes) {

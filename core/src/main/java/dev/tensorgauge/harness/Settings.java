@@ -13,6 +13,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+
 /** All that the entry points collect. They check each value as it arrives. */
 public final class Settings {
     public List<String> backends = List.of();
@@ -65,7 +66,14 @@ public final class Settings {
 
     Pacing pacing() {
         int callsNeeded = budget == null ? 1 : (int) Math.min(Integer.MAX_VALUE, budget.callsNeeded());
-        return new Pacing(warmup, minimumWarmup, warmupCap.toNanos(), iterations, targetPrecision, measurementCap.toNanos(), callsNeeded);
+        return new Pacing(
+                warmup,
+                minimumWarmup,
+                warmupCap.toNanos(),
+                iterations,
+                targetPrecision,
+                measurementCap.toNanos(),
+                callsNeeded);
     }
 
     Job job(Model model, Variant variant, List<Case> cases, long timeLeftNanos) {

@@ -19,29 +19,49 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+
 /**
  * One variant over the workloads that its model could run.
  *
  * @param meanMs its mean latency over the workloads that all variants finished; null if there are none
  */
-record Standing(Variant variant, List<Result> rows, @Nullable Double meanMs, @Nullable BudgetCheck budget) {
+record Standing(
+        Variant variant,
+        List<Result> rows,
+        @Nullable Double meanMs,
+        @Nullable BudgetCheck budget) {
     /** Speeds closer than this can't be told apart in separate runs, so neither variant is called the faster. */
     static final double SAME_SPEED = 1.10;
 
     static List<Standing> of(List<Result> modelRows) {
-        Map<Variant, List<Result>> byVariant = modelRows.stream().collect(Collectors.groupingBy(Result::variant, LinkedHashMap::new, Collectors.toList()));
+        Map<Variant, List<Result>> byVariant = modelRows.stream()
+                .collect(Collectors.groupingBy(Result::variant, LinkedHashMap::new, Collectors.toList()));
         Set<String> runnable = workloads(modelRows);
         Set<String> shared = new HashSet<>(runnable);
-        byVariant.values().stream().map(Standing::workloads).filter(own -> !own.isEmpty()).forEach(shared::retainAll);
+        byVariant.values().stream()
+                .map(Standing::workloads)
+                .filter(own -> !own.isEmpty())
+                .forEach(shared::retainAll);
         List<Standing> standings = new ArrayList<>();
         byVariant.forEach((variant, rows) -> {
-            OptionalDouble mean = rows.stream().filter(row -> row.isOk() && shared.contains(row.workload())).mapToDouble(row -> Objects.requireNonNull(row.latencyMs()).mean()).average();
+            OptionalDouble mean = rows.stream()
+                    .filter(row -> row.isOk() && shared.contains(row.workload()))
+                    .mapToDouble(row -> Objects.requireNonNull(row.latencyMs()).mean())
+                    .average();
             // A shape that no variant can take says nothing against this one; one that time ran out for is still owed.
             List<BudgetCheck> checks = rows.stream()
-                    .filter(row -> row.status() != Status.SKIPPED || runnable.contains(row.workload()) || Deadline.REASON.equals(row.reason()))
-                    .map(Result::budget).filter(Objects::nonNull).toList();
+                    .filter(row -> row.status() != Status.SKIPPED
+                            || runnable.contains(row.workload())
+                            || Deadline.REASON.equals(row.reason()))
+                    .map(Result::budget)
+                    .filter(Objects::nonNull)
+                    .toList();
             boolean budgeted = rows.stream().anyMatch(row -> row.budget() != null);
-            standings.add(new Standing(variant, rows.stream().filter(Result::isOk).toList(), mean.isPresent() ? mean.getAsDouble() : null, budgeted ? BudgetCheck.worstOf(checks) : null));
+            standings.add(new Standing(
+                    variant,
+                    rows.stream().filter(Result::isOk).toList(),
+                    mean.isPresent() ? mean.getAsDouble() : null,
+                    budgeted ? BudgetCheck.worstOf(checks) : null));
         });
         return standings;
     }
@@ -54,16 +74,35 @@ record Standing(Variant variant, List<Result> rows, @Nullable Double meanMs, @Nu
         return !rows.isEmpty() && (budget == null || budget.outcome() == BudgetCheck.Outcome.MET);
     }
 
-    @Nullable Long bytes() {
-        return rows.stream().map(Result::memory).filter(Objects::nonNull).map(Memory::weightsBytes).filter(Objects::nonNull).findFirst().orElse(null);
+    @Nullable
+    Long bytes() {
+        return rows.stream()
+                .map(Result::memory)
+                .filter(Objects::nonNull)
+                .map(Memory::weightsBytes)
+                .filter(Objects::nonNull)
+                .findFirst()
+                .orElse(null);
     }
 
-    @Nullable Double loss() {
-        return rows.stream().map(Result::accuracy).filter(Objects::nonNull).map(Accuracy::loss).filter(Objects::nonNull).findFirst().orElse(null);
+    @Nullable
+    Double loss() {
+        return rows.stream()
+                .map(Result::accuracy)
+                .filter(Objects::nonNull)
+                .map(Accuracy::loss)
+                .filter(Objects::nonNull)
+                .findFirst()
+                .orElse(null);
     }
 
-    @Nullable Double score() {
-        OptionalDouble mean = rows.stream().map(Result::recommendation).filter(Objects::nonNull).mapToInt(Recommendation::score).average();
+    @Nullable
+    Double score() {
+        OptionalDouble mean = rows.stream()
+                .map(Result::recommendation)
+                .filter(Objects::nonNull)
+                .mapToInt(Recommendation::score)
+                .average();
         return mean.isPresent() ? mean.getAsDouble() : null;
     }
 
@@ -79,7 +118,10 @@ record Standing(Variant variant, List<Result> rows, @Nullable Double meanMs, @Nu
         long otherBytes = Objects.requireNonNullElse(other.bytes(), 0L);
         // Perplexity that fell by chance is no gain over fp32.
         double lossGap = loss == null || otherLoss == null ? 0 : Math.max(0, loss) - Math.max(0, otherLoss);
-        return meanMs <= other.meanMs && bytes <= otherBytes && lossGap <= 0 && (meanMs < other.meanMs || bytes < otherBytes || lossGap < 0);
+        return meanMs <= other.meanMs
+                && bytes <= otherBytes
+                && lossGap <= 0
+                && (meanMs < other.meanMs || bytes < otherBytes || lossGap < 0);
     }
 
     String figures() {

@@ -1,6 +1,5 @@
 package dev.tensorgauge.harness;
 
-import java.util.concurrent.TimeUnit;
 import dev.tensorgauge.model.Model;
 import dev.tensorgauge.model.Variant;
 import dev.tensorgauge.report.Accuracy;
@@ -10,9 +9,9 @@ import dev.tensorgauge.report.Result;
 import dev.tensorgauge.report.Status;
 import dev.tensorgauge.run.BenchmarkException;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.IdentityHashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
@@ -21,7 +20,6 @@ import java.util.OptionalLong;
 import java.util.function.Consumer;
 import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
-import java.time.temporal.ChronoUnit;
 
 /** One run: every variant and case of every model, then accuracy, then advice. */
 public final class Sweep {
@@ -29,13 +27,15 @@ public final class Sweep {
     private final Deadline deadline;
     private final Audience audience;
     private final Forks forks;
-    private final String timestamp = Instant.now().truncatedTo(ChronoUnit.SECONDS).toString();
+    private final String timestamp =
+            Instant.now().truncatedTo(ChronoUnit.SECONDS).toString();
     private final List<Result> results = new ArrayList<>();
     private final List<Failure> failures = new ArrayList<>();
 
     Sweep(Settings settings) {
         this.settings = settings;
-        deadline = new Deadline(settings.clock, settings.timeBudget == null ? Deadline.NONE : settings.timeBudget.toNanos());
+        deadline = new Deadline(
+                settings.clock, settings.timeBudget == null ? Deadline.NONE : settings.timeBudget.toNanos());
         audience = new Audience(settings.listeners, settings.clock, deadline);
         forks = new Forks(settings.forkOptions);
     }
@@ -62,12 +62,16 @@ public final class Sweep {
                 refusals.put(model.name(), Failure.whileLoading(exception));
             }
         }
-        audience.runStarted(refusals.size() + grids.values().stream().mapToInt(grid -> grid.variants().size() * grid.cases().size()).sum());
+        audience.runStarted(refusals.size()
+                + grids.values().stream()
+                        .mapToInt(grid -> grid.variants().size() * grid.cases().size())
+                        .sum());
         for (Model model : models) {
             Grid grid = grids.get(model.name());
             if (grid == null) {
                 Job nothing = settings.job(model, Variant.DEFAULT, List.of(new Case(settings.shapes.get(0), null)), 0);
-                VariantRun.failAll(nothing, Objects.requireNonNull(refusals.get(model.name())), new Collector(nothing, results));
+                VariantRun.failAll(
+                        nothing, Objects.requireNonNull(refusals.get(model.name())), new Collector(nothing, results));
             } else {
                 List<Result> rows = new ArrayList<>();
                 grid.variants().forEach(variant -> rows.addAll(runVariant(grid, variant, grid.cases(), grid.forks())));
@@ -91,12 +95,18 @@ public final class Sweep {
             }
         }
         List<Result> rows = new ArrayList<>();
-        Job job = settings.job(model, variant, cases.stream().filter(each -> !skipped.containsKey(each)).toList(), deadline.nanosLeft());
+        Job job = settings.job(
+                model,
+                variant,
+                cases.stream().filter(each -> !skipped.containsKey(each)).toList(),
+                deadline.nanosLeft());
         if (!job.cases().isEmpty()) {
             runJob(model, job, forkCount, rows);
         }
         Iterator<Result> ran = rows.iterator();
-        return cases.stream().map(each -> skipped.containsKey(each) ? Objects.requireNonNull(skipped.get(each)) : ran.next()).toList();
+        return cases.stream()
+                .map(each -> skipped.containsKey(each) ? Objects.requireNonNull(skipped.get(each)) : ran.next())
+                .toList();
     }
 
     private @Nullable String reasonToSkip(Model model, Variant variant, Case each) {
@@ -123,17 +133,29 @@ public final class Sweep {
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             for (int index = rows.size(); index < job.cases().size(); index++) {
-                collector.completed(index, Row.ended(job.model(), job.variant(), job.cases().get(index), Status.SKIPPED, "the run was interrupted"), null);
+                collector.completed(
+                        index,
+                        Row.ended(
+                                job.model(),
+                                job.variant(),
+                                job.cases().get(index),
+                                Status.SKIPPED,
+                                "the run was interrupted"),
+                        null);
             }
         }
     }
 
     /** Under a limit on RSS, a fork sizes its heap as it would in a container of that size. */
     private List<String> memoryFlags(Variant variant) {
-        OptionalLong limit = settings.budget == null || settings.isAddedBaseline(variant) ? OptionalLong.empty() : settings.budget.rssBytes();
+        OptionalLong limit = settings.budget == null || settings.isAddedBaseline(variant)
+                ? OptionalLong.empty()
+                : settings.budget.rssBytes();
         // Below this a JVM could not even start, and its measured peak makes the clearer verdict.
         long leastUseful = 128L << 20;
-        return limit.isPresent() && limit.getAsLong() >= leastUseful ? List.of("-Xmx" + limit.getAsLong() * 3 / 4 / 1024 + "k") : List.of();
+        return limit.isPresent() && limit.getAsLong() >= leastUseful
+                ? List.of("-Xmx" + limit.getAsLong() * 3 / 4 / 1024 + "k")
+                : List.of();
     }
 
     /** Runs last, since it holds two variants in memory at once. */
@@ -145,7 +167,8 @@ public final class Sweep {
             if (result.isOk() && !settings.accuracyTexts.isEmpty()) {
                 // The thread count makes no difference to outputs.
                 Variant key = new Variant(result.backend(), result.variant().precision(), null);
-                outcomes.computeIfAbsent(key, unseen -> measureAccuracy(grid, result.variant())).accept(row);
+                outcomes.computeIfAbsent(key, unseen -> measureAccuracy(grid, result.variant()))
+                        .accept(row);
             }
             judged.add(row.build());
         }
@@ -157,7 +180,10 @@ public final class Sweep {
         List<String> texts = settings.accuracyTexts;
         long began = settings.clock.nanoTime();
         IntConsumer textsDone = done -> {
-            audience.progressed(model.name() + " " + variant, "accuracy of", (settings.clock.nanoTime() - began) / done * (texts.size() - done));
+            audience.progressed(
+                    model.name() + " " + variant,
+                    "accuracy of",
+                    (settings.clock.nanoTime() - began) / done * (texts.size() - done));
             if (deadline.hasPassed() && done < texts.size()) {
                 throw new UnsupportedOperationException(Deadline.REASON);
             }
@@ -167,7 +193,11 @@ public final class Sweep {
             if (!deadline.hasPassed()) {
                 Accuracy accuracy = grid.forks() == 0
                         ? AccuracyPass.run(model, variant, texts, textsDone)
-                        : forks.accuracy(model.recipe().orElseThrow(), settings.job(model, variant, List.of(), 0), texts, textsDone);
+                        : forks.accuracy(
+                                model.recipe().orElseThrow(),
+                                settings.job(model, variant, List.of(), 0),
+                                texts,
+                                textsDone);
                 return row -> row.accuracy = accuracy;
             }
         } catch (UnsupportedOperationException | IllegalArgumentException | ChildJvm.Lost explained) {
@@ -184,16 +214,29 @@ public final class Sweep {
 
     /** Makes the report and tells the listeners; throws if no row succeeded. */
     Report finish(Advisor.Advised advised) {
-        Report report = new Report(timestamp, forks.environment().orElseGet(Environment::current), advised.ciFail(), advised.summary(), advised.results());
+        Report report = new Report(
+                timestamp,
+                forks.environment().orElseGet(Environment::current),
+                advised.ciFail(),
+                advised.summary(),
+                advised.results());
         audience.runCompleted(report);
         if (report.results().stream().anyMatch(Result::isOk)) {
             return report;
         }
         if (!failures.isEmpty() && failures.stream().allMatch(Failure::badInput)) {
-            throw new IllegalArgumentException(failures.get(0).message(), failures.get(0).exception());
+            throw new IllegalArgumentException(
+                    failures.get(0).message(), failures.get(0).exception());
         }
-        Result first = report.results().stream().filter(row -> row.status() == Status.FAILED).findFirst().orElse(report.results().get(0));
-        Throwable cause = failures.stream().filter(failure -> !failure.badInput()).findFirst().map(Failure::exception).orElse(null);
+        Result first = report.results().stream()
+                .filter(row -> row.status() == Status.FAILED)
+                .findFirst()
+                .orElse(report.results().get(0));
+        Throwable cause = failures.stream()
+                .filter(failure -> !failure.badInput())
+                .findFirst()
+                .map(Failure::exception)
+                .orElse(null);
         throw new BenchmarkException(first.model() + " " + first.status() + ": " + first.reason(), cause, report);
     }
 
@@ -215,7 +258,9 @@ public final class Sweep {
 
         @Override
         public void started(int index) {
-            label = new Row(job.model(), job.variant(), job.cases().get(index)).build().label();
+            label = new Row(job.model(), job.variant(), job.cases().get(index))
+                    .build()
+                    .label();
             if (index == announced) {
                 announced++;
                 audience.started(label);

@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+
 /** Calls back to back, in windows, until a rule says stop. Between windows it may allocate; inside one it doesn't. */
 final class TimedPass implements StoppingRule.Pass {
     private static final long WINDOW_NANOS = 200_000_000L;
@@ -21,7 +22,7 @@ final class TimedPass implements StoppingRule.Pass {
     private final double[] recent = new double[512];
     private final Disturbances disturbances;
     private long elapsedNanos;
-    
+
     private @Nullable Long allocatedBytes = 0L;
     private @Nullable String warning;
     private boolean throttled;
@@ -64,7 +65,7 @@ final class TimedPass implements StoppingRule.Pass {
             caller.call();
             end = caller.end();
             long duration = Math.max(0, end - caller.start());
-            
+
             disturbances.look(end);
             log.record(caller.start(), duration, disturbances.since(caller.start()));
             recent[(int) (calls++ % recent.length)] = (double) duration;
@@ -81,7 +82,8 @@ final class TimedPass implements StoppingRule.Pass {
             windows.remove(0);
         }
         double median = Statistics.median(Arrays.copyOf(recent, (int) Math.min(calls, recent.length)));
-        windows.add(new StoppingRule.Window(calls, end - begin, median, Jvm.rise(compileBefore, Jvm.compileMillis()), allocated));
+        windows.add(new StoppingRule.Window(
+                calls, end - begin, median, Jvm.rise(compileBefore, Jvm.compileMillis()), allocated));
     }
 
     @Override
@@ -104,9 +106,8 @@ final class TimedPass implements StoppingRule.Pass {
         return log.durationsMs();
     }
 
-    
-
     Measurement measurement() {
-        return new Measurement(log, allocatedBytes, throttled, outOfTime, warning == null ? List.of() : List.of(warning), null);
+        return new Measurement(
+                log, allocatedBytes, throttled, outOfTime, warning == null ? List.of() : List.of(warning), null);
     }
 }

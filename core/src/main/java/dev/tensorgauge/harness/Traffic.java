@@ -1,6 +1,7 @@
 package dev.tensorgauge.harness;
 
 import org.jspecify.annotations.Nullable;
+
 /**
  * The load that a row runs under.
  *

@@ -27,10 +27,15 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
+
 /** One loaded variant, taken through the passes of each of its rows in this JVM. */
 final class VariantRun implements AutoCloseable {
     /** What only this JVM can be given. */
-    record Local(NanoClock clock, @Nullable StoppingRule warmupRule, @Nullable StoppingRule measurementRule, boolean isFork) {
+    record Local(
+            NanoClock clock,
+            @Nullable StoppingRule warmupRule,
+            @Nullable StoppingRule measurementRule,
+            boolean isFork) {
         static final Local FORK = new Local(NanoClock.SYSTEM, null, null, true);
 
         static Local of(Settings settings) {
@@ -85,14 +90,18 @@ final class VariantRun implements AutoCloseable {
                 events.completed(index, result, failure);
             }
         } catch (RuntimeException closing) {
-            System.getLogger(VariantRun.class.getName()).log(System.Logger.Level.WARNING, "closing " + job.model() + " failed", closing);
+            System.getLogger(VariantRun.class.getName())
+                    .log(System.Logger.Level.WARNING, "closing " + job.model() + " failed", closing);
         }
     }
 
     static void failAll(Job job, Failure failure, JobEvents events) {
         for (int index = 0; index < job.cases().size(); index++) {
             events.started(index);
-            events.completed(index, Row.ended(job.model(), job.variant(), job.cases().get(index), Status.FAILED, failure.message()), failure);
+            events.completed(
+                    index,
+                    Row.ended(job.model(), job.variant(), job.cases().get(index), Status.FAILED, failure.message()),
+                    failure);
         }
     }
 
@@ -136,7 +145,11 @@ final class VariantRun implements AutoCloseable {
         TimedPass pass = new TimedPass(callers, local.clock()).run(rule, deadline, progress("warming up"));
         List<String> unsettled = pass.measurement().warnings();
         boolean judged = local.warmupRule() != null || job.pacing().warmup() == null;
-        row.warmup = new Warmup(pass.calls(), pass.elapsed().toNanos() / 1e6, judged ? unsettled.isEmpty() : null, pass.measurement().log().samples(origin));
+        row.warmup = new Warmup(
+                pass.calls(),
+                pass.elapsed().toNanos() / 1e6,
+                judged ? unsettled.isEmpty() : null,
+                pass.measurement().log().samples(origin));
         row.firstCallMs = pass.calls() == 0 ? null : pass.measurement().log().firstMs();
         row.warnings.addAll(unsettled);
         callers.forEach(caller -> caller.generation().ifPresent(GenerateProfile::reset));
@@ -149,21 +162,30 @@ final class VariantRun implements AutoCloseable {
         long pauses = Jvm.gcPauses();
         long began = System.nanoTime();
         Measurement measurement = each.traffic() != null
-                ? new LoadPass(callers, each.traffic(), each.shape().batchSize(), job, local.clock()).run(deadline, progress("measuring"))
+                ? new LoadPass(callers, each.traffic(), each.shape().batchSize(), job, local.clock())
+                        .run(deadline, progress("measuring"))
                 : new TimedPass(callers, local.clock())
-                        .run(Objects.requireNonNullElseGet(local.measurementRule(), job.pacing()::measurementRule), deadline, progress("measuring"))
+                        .run(
+                                Objects.requireNonNullElseGet(local.measurementRule(), job.pacing()::measurementRule),
+                                deadline,
+                                progress("measuring"))
                         .measurement();
         Long compiled = Jvm.rise(compileMillis, Jvm.compileMillis());
         double tookMillis = (System.nanoTime() - began) / 1e6;
         SampleLog log = measurement.log();
         if (log.count() == 0) {
             if (!measurement.outOfTime()) {
-                throw new IllegalStateException("the measurement rule stopped before the first call; let it make one or more");
+                throw new IllegalStateException(
+                        "the measurement rule stopped before the first call; let it make one or more");
             }
             return false;
         }
-        long calls = Math.max(1, measurement.traffic() == null ? log.count() : callsMade(measurement.traffic(), each.shape()));
-        row.memory = memory(callers, measurement.allocatedBytes() == null ? null : (double) measurement.allocatedBytes() / calls, Jvm.gcPauses() - pauses);
+        long calls = Math.max(
+                1, measurement.traffic() == null ? log.count() : callsMade(measurement.traffic(), each.shape()));
+        row.memory = memory(
+                callers,
+                measurement.allocatedBytes() == null ? null : (double) measurement.allocatedBytes() / calls,
+                Jvm.gcPauses() - pauses);
         row.traffic = measurement.traffic();
         row.measured(log.stats().orElseThrow(), log.samples(origin));
         row.tail = log.tail();
@@ -178,14 +200,17 @@ final class VariantRun implements AutoCloseable {
         }
         if (local.clock().equals(NanoClock.SYSTEM)) {
             row.warnings.addAll(Diagnostics.ofMachine(measurement.throttled(), ticks, Host.ticks()));
-            row.warnings.addAll(Diagnostics.ofClock(Statistics.median(log.durationsMs()), Diagnostics.systemClockCostNanos()));
-            row.warnings.addAll(job.pacing().warmup() == null ? List.of() : Diagnostics.ofCompilation(compiled, tookMillis));
+            row.warnings.addAll(
+                    Diagnostics.ofClock(Statistics.median(log.durationsMs()), Diagnostics.systemClockCostNanos()));
+            row.warnings.addAll(
+                    job.pacing().warmup() == null ? List.of() : Diagnostics.ofCompilation(compiled, tookMillis));
         }
         return true;
     }
 
     private static long callsMade(TrafficStats traffic, Shape shape) {
-        return (traffic.completed() + traffic.errors() + traffic.timeouts()) / (traffic.batched() ? shape.batchSize() : 1);
+        return (traffic.completed() + traffic.errors() + traffic.timeouts())
+                / (traffic.batched() ? shape.batchSize() : 1);
     }
 
     private Memory memory(List<Caller<?>> callers, @Nullable Double allocatedPerCall, long pauses) {
@@ -197,21 +222,38 @@ final class VariantRun implements AutoCloseable {
             heap.gc();
             live = heap.getHeapMemoryUsage().getUsed();
         }
-        long[] caches = callers.stream().flatMapToLong(caller -> caller.workload().kvCacheBytes().stream()).toArray();
+        long[] caches = callers.stream()
+                .flatMapToLong(caller -> caller.workload().kvCacheBytes().stream())
+                .toArray();
         return new Memory(
                 model.weightsBytes().stream().boxed().findFirst().orElse(null),
                 caches.length == 0 ? null : Arrays.stream(caches).sum(),
-                peak, local.isFork() ? Memory.FORK : Memory.PROCESS, allocatedPerCall, live, committed, pauses);
+                peak,
+                local.isFork() ? Memory.FORK : Memory.PROCESS,
+                allocatedPerCall,
+                live,
+                committed,
+                pauses);
     }
 
     private void lookInside(Row row, List<Caller<?>> callers) throws Exception {
         List<OpTime> ops = BreakdownPass.run(callers.get(0));
         if (!ops.isEmpty()) {
-            row.breakdown = BreakdownPass.summarize(ops);
-            callers.get(0).generation().ifPresent(profile -> profile.addGemm(
-                    BreakdownPass.gemm(ops, Role.ATTENTION_PROJECTION), BreakdownPass.gemm(ops, Role.FFN), BreakdownPass.gemm(ops, Role.LM_HEAD)));
+
+            callers.get(0)
+                    .generation()
+                    .ifPresent(profile -> profile.addGemm(
+                            BreakdownPass.gemm(ops, Role.ATTENTION_PROJECTION),
+                            BreakdownPass.gemm(ops, Role.FFN),
+                            BreakdownPass.gemm(ops, Role.LM_HEAD)));
         }
-        row.generate = callers.stream().flatMap(caller -> caller.generation().flatMap(GenerateProfile::snapshot).stream()).reduce(GenerateTimes::merge).orElse(null);
+        row.generate = callers.stream()
+                .flatMap(caller -> caller.generation().flatMap(GenerateProfile::snapshot).stream())
+                .reduce(GenerateTimes::merge)
+                .orElse(null);
+        row.breakdown = ops.isEmpty()
+                ? null
+                : BreakdownPass.summarize(ops, model.limits().orElse(null), row.generate);
     }
 
     private Result outOfTime(Case each) {

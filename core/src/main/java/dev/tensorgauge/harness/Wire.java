@@ -14,6 +14,7 @@ import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
+
 /**
  * Lines of JSON between a parent and its fork, over a Unix domain socket: the child's standard streams belong to the
  * model and to the JVM's own logging. One thread may read while another writes.
@@ -22,18 +23,38 @@ final class Wire implements Closeable {
     /** What a parent asks of a fresh JVM. */
     record Request(Task task, ModelRecipe recipe, Job job, List<String> texts) {}
 
-    enum Task { ROWS, ACCURACY, TURNS }
+    enum Task {
+        ROWS,
+        ACCURACY,
+        TURNS
+    }
 
     /** What a child tells; which parts are set depends on the kind. */
     record Message(
-            Kind kind, int index, @Nullable String text, long elapsedNanos, long leftNanos, boolean badInput,
-            @Nullable Result result, @Nullable Accuracy accuracy, @Nullable Environment environment) {
+            Kind kind,
+            int index,
+            @Nullable String text,
+            long elapsedNanos,
+            long leftNanos,
+            boolean badInput,
+            @Nullable Result result,
+            @Nullable Accuracy accuracy,
+            @Nullable Environment environment) {
         static Message of(Kind kind, int index, @Nullable String text, long elapsedNanos, long leftNanos) {
             return new Message(kind, index, text, elapsedNanos, leftNanos, false, null, null, null);
         }
     }
 
-    enum Kind { HELLO, STARTED, PROGRESSED, COMPLETED, ACCURACY, READY, TURN, FAILED }
+    enum Kind {
+        HELLO,
+        STARTED,
+        PROGRESSED,
+        COMPLETED,
+        ACCURACY,
+        READY,
+        TURN,
+        FAILED
+    }
 
     private final SocketChannel channel;
     private final ByteBuffer incoming = ByteBuffer.allocate(1 << 16).flip();

@@ -10,6 +10,7 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
+
 /** The limits that Linux control groups, version 1 or 2, put on this process. Null means no limit. */
 public final class Container {
     // Version 1 spells "no limit" as the largest multiple of the page size.
@@ -44,7 +45,9 @@ public final class Container {
             }
         }
         List<Path> groups = new ArrayList<>();
-        for (Path group = top.resolve(own.substring(1)).normalize(); group != null && group.startsWith(top); group = group.getParent()) {
+        for (Path group = top.resolve(own.substring(1)).normalize();
+                group != null && group.startsWith(top);
+                group = group.getParent()) {
             if (Files.isDirectory(group)) {
                 groups.add(group);
             }
@@ -63,7 +66,11 @@ public final class Container {
 
     /** The quota in processors. */
     public @Nullable Double cpuLimit() {
-        return cpuGroups.stream().map(Container::quotaOf).filter(Objects::nonNull).min(Double::compare).orElse(null);
+        return cpuGroups.stream()
+                .map(Container::quotaOf)
+                .filter(Objects::nonNull)
+                .min(Double::compare)
+                .orElse(null);
     }
 
     /** How many scheduling periods have ended early because the quota was spent. */

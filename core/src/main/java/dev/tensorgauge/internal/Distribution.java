@@ -1,10 +1,11 @@
 package dev.tensorgauge.internal;
 
-import org.HdrHistogram.RecordedValuesIterator;
 import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.List;
 import org.HdrHistogram.Histogram;
+import org.HdrHistogram.RecordedValuesIterator;
+
 /**
  * Any number of durations in bounded memory: exact moments and extremes, and a histogram good to 0.1%. All of it is
  * integer, so merging gives the same bits in any order. Not thread-safe.
@@ -22,7 +23,8 @@ public final class Distribution {
     private long max;
 
     /** The stored form, in nanoseconds. Each bucket is its lowest value and its count. */
-    public record Stored(long minNanos, long maxNanos, BigInteger sumNanos, BigInteger sumOfSquares, List<List<Long>> buckets) {}
+    public record Stored(
+            long minNanos, long maxNanos, BigInteger sumNanos, BigInteger sumOfSquares, List<List<Long>> buckets) {}
 
     public static Distribution of(Stored stored) {
         Distribution distribution = new Distribution();
@@ -42,8 +44,10 @@ public final class Distribution {
     public Stored stored() {
         List<List<Long>> buckets = new ArrayList<>();
         // An iterator of our own: the histogram's shared one would make reading unsafe from two threads.
-        new RecordedValuesIterator(histogram).forEachRemaining(bucket -> buckets.add(
-                List.of(histogram.lowestEquivalentValue(bucket.getValueIteratedTo()), bucket.getCountAtValueIteratedTo())));
+        new RecordedValuesIterator(histogram)
+                .forEachRemaining(bucket -> buckets.add(List.of(
+                        histogram.lowestEquivalentValue(bucket.getValueIteratedTo()),
+                        bucket.getCountAtValueIteratedTo())));
         return new Stored(min, max, sum.value(), squares.value(), buckets);
     }
 
@@ -97,7 +101,8 @@ public final class Distribution {
     /** The sample standard deviation; NaN for fewer than two durations. */
     public double standardDeviation() {
         double count = (double) count();
-        BigInteger scaled = squares.value().multiply(BigInteger.valueOf(count())).subtract(sum().pow(2));
+        BigInteger scaled =
+                squares.value().multiply(BigInteger.valueOf(count())).subtract(sum().pow(2));
         return Math.sqrt(scaled.doubleValue() / count / (count - 1));
     }
 

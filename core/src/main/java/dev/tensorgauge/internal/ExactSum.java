@@ -1,6 +1,7 @@
 package dev.tensorgauge.internal;
 
 import java.math.BigInteger;
+
 /** A sum of non-negative longs, or of their squares, that neither rounds nor overflows. Not thread-safe. */
 public final class ExactSum {
     private static final long SPILL_ABOVE = 1L << 61;

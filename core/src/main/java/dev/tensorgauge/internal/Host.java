@@ -5,9 +5,8 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
+
 /** What Linux tells about the machine and this process. Elsewhere, every answer is null. */
 public final class Host {
     private Host() {}
@@ -18,12 +17,21 @@ public final class Host {
     }
 
     /** The resident set in bytes; {@code peak} is the kernel's own high-water mark, and private data need not be resident. */
-    public record Resident(@Nullable Long total, @Nullable Long anonymous, @Nullable Long fileBacked, @Nullable Long peak, @Nullable Long privateData) {}
+    public record Resident(
+            @Nullable Long total,
+            @Nullable Long anonymous,
+            @Nullable Long fileBacked,
+            @Nullable Long peak,
+            @Nullable Long privateData) {}
 
     public static Resident resident() {
         String status = read(Path.of("/proc/self/status"));
         return new Resident(
-                kilobytes(status, "VmRSS"), kilobytes(status, "RssAnon"), kilobytes(status, "RssFile"), kilobytes(status, "VmHWM"), kilobytes(status, "VmData"));
+                kilobytes(status, "VmRSS"),
+                kilobytes(status, "RssAnon"),
+                kilobytes(status, "RssFile"),
+                kilobytes(status, "VmHWM"),
+                kilobytes(status, "VmData"));
     }
 
     /** Memory in use on the whole machine, not counting caches that the kernel would give up. */
@@ -46,13 +54,18 @@ public final class Host {
         if (line == null) {
             return null;
         }
-        long[] ticks = Arrays.stream(line.split(" +")).limit(8).mapToLong(Long::parseLong).toArray();
+        long[] ticks = Arrays.stream(line.split(" +"))
+                .limit(8)
+                .mapToLong(Long::parseLong)
+                .toArray();
         return ticks.length < 8 ? null : new Ticks(Arrays.stream(ticks).sum(), ticks[7]);
     }
 
     private static @Nullable Long kilobytes(String text, String name) {
         String value = field(text, name);
-        return value == null ? null : 1024 * Long.parseLong(value.replace("kB", "").strip());
+        return value == null
+                ? null
+                : 1024 * Long.parseLong(value.replace("kB", "").strip());
     }
 
     /** The rest of the line that starts with a name, as in "name: value" and "name value". */
@@ -61,7 +74,8 @@ public final class Host {
             int end = text.indexOf('\n', at);
             String rest = text.substring(at + name.length(), end < 0 ? text.length() : end);
             if ((at == 0 || text.charAt(at - 1) == '\n') && !rest.isEmpty() && " \t:".indexOf(rest.charAt(0)) >= 0) {
-                return rest.substring(rest.stripLeading().startsWith(":") ? rest.indexOf(':') + 1 : 0).strip();
+                return rest.substring(rest.stripLeading().startsWith(":") ? rest.indexOf(':') + 1 : 0)
+                        .strip();
             }
         }
         return null;

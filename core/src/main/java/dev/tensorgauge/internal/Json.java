@@ -2,31 +2,33 @@ package dev.tensorgauge.internal;
 
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
-import com.fasterxml.jackson.databind.node.ArrayNode;
-import com.fasterxml.jackson.databind.node.JsonNodeFactory;
-import java.util.ArrayList;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
 import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.MapperFeature;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.ObjectWriter;
 import com.fasterxml.jackson.databind.PropertyNamingStrategies;
 import com.fasterxml.jackson.databind.SerializationFeature;
-import java.io.IOException;
-import java.util.List;
-import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.json.JsonMapper;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.List;
+
 /** The one JSON dialect of stored files: snake_case records, explicit nulls, and a format version. */
 public final class Json {
     private static final int MAX_DEPTH = 64;
     private static final JsonFactory PARSERS = JsonFactory.builder()
             .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)
-            .streamReadConstraints(StreamReadConstraints.builder().maxNestingDepth(MAX_DEPTH).build())
+            .streamReadConstraints(
+                    StreamReadConstraints.builder().maxNestingDepth(MAX_DEPTH).build())
             .build();
 
     /** Started only when a record is first read or written. */
@@ -71,12 +73,16 @@ public final class Json {
     /** Parses values that follow one another, as in JSON Lines. A lone array gives its items. */
     public static List<JsonNode> parseSequence(String json, String what) {
         List<JsonNode> values = parseAll(json, false, what);
-        return values.size() == 1 && values.get(0).isArray() ? values.get(0).valueStream().toList() : values;
+        return values.size() == 1 && values.get(0).isArray()
+                ? values.get(0).valueStream().toList()
+                : values;
     }
 
     private static JsonNode single(List<JsonNode> values, String what) {
         if (values.size() != 1) {
-            throw new IllegalArgumentException(what + (values.isEmpty() ? " is empty" : " holds " + values.size() + " values") + "; expected one JSON value");
+            throw new IllegalArgumentException(
+                    what + (values.isEmpty() ? " is empty" : " holds " + values.size() + " values")
+                            + "; expected one JSON value");
         }
         return values.get(0);
     }
@@ -90,8 +96,10 @@ public final class Json {
             }
             return values;
         } catch (JsonProcessingException e) {
-            String line = e.getLocation() == null ? "" : " at line " + e.getLocation().getLineNr();
-            throw new IllegalArgumentException(what + " is not valid JSON" + line + " (" + brief(e) + "); check that it is whole", e);
+            String line =
+                    e.getLocation() == null ? "" : " at line " + e.getLocation().getLineNr();
+            throw new IllegalArgumentException(
+                    what + " is not valid JSON" + line + " (" + brief(e) + "); check that it is whole", e);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -117,11 +125,12 @@ public final class Json {
                 yield array;
             }
             case VALUE_STRING -> nodes.textNode(parser.getText());
-            case VALUE_NUMBER_INT -> switch (parser.getNumberType()) {
-                case INT -> nodes.numberNode(parser.getIntValue());
-                case LONG -> nodes.numberNode(parser.getLongValue());
-                default -> nodes.numberNode(parser.getBigIntegerValue());
-            };
+            case VALUE_NUMBER_INT ->
+                switch (parser.getNumberType()) {
+                    case INT -> nodes.numberNode(parser.getIntValue());
+                    case LONG -> nodes.numberNode(parser.getLongValue());
+                    default -> nodes.numberNode(parser.getBigIntegerValue());
+                };
             case VALUE_NUMBER_FLOAT -> nodes.numberNode(parser.getDoubleValue());
             case VALUE_TRUE, VALUE_FALSE -> nodes.booleanNode(parser.getBooleanValue());
             default -> nodes.nullNode();
@@ -163,7 +172,8 @@ public final class Json {
     }
 
     private static String brief(JsonProcessingException e) {
-        String message = e.getCause() instanceof IllegalArgumentException cause ? cause.getMessage() : e.getOriginalMessage();
+        String message =
+                e.getCause() instanceof IllegalArgumentException cause ? cause.getMessage() : e.getOriginalMessage();
         return String.valueOf(message).replaceAll("(?s)( \\(start marker|\\R).*", "");
     }
 }

@@ -1,5 +1,7 @@
 package dev.tensorgauge.internal;
 
+import com.sun.management.HotSpotDiagnosticMXBean;
+import com.sun.management.ThreadMXBean;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
@@ -10,8 +12,6 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
-import com.sun.management.HotSpotDiagnosticMXBean;
-import com.sun.management.ThreadMXBean;
 
 /** What the running JVM tells about itself. */
 public final class Jvm {
@@ -20,15 +20,17 @@ public final class Jvm {
 
     private static final @Nullable CompilationMXBean COMPILER = ManagementFactory.getCompilationMXBean();
     private static final @Nullable ThreadMXBean THREADS =
-            ManagementFactory.getThreadMXBean() instanceof ThreadMXBean threads && threads.isThreadAllocatedMemorySupported()
+            ManagementFactory.getThreadMXBean() instanceof ThreadMXBean threads
+                            && threads.isThreadAllocatedMemorySupported()
                     ? threads
                     : null;
     private static final @Nullable MethodHandle TOTAL_ALLOCATED = findTotalAllocated();
 
     // ZGC and Shenandoah count concurrent cycles in beans of their own, and those stop nobody.
-    private static final GarbageCollectorMXBean[] PAUSING_COLLECTORS = ManagementFactory.getGarbageCollectorMXBeans().stream()
-            .filter(collector -> !collector.getName().contains("Cycles"))
-            .toArray(GarbageCollectorMXBean[]::new);
+    private static final GarbageCollectorMXBean[] PAUSING_COLLECTORS =
+            ManagementFactory.getGarbageCollectorMXBeans().stream()
+                    .filter(collector -> !collector.getName().contains("Cycles"))
+                    .toArray(GarbageCollectorMXBean[]::new);
 
     private Jvm() {}
 
@@ -61,7 +63,9 @@ public final class Jvm {
 
     /** Time in finished compilations, or {@link #ABSENT}. */
     public static long compileMillis() {
-        return COMPILER != null && COMPILER.isCompilationTimeMonitoringSupported() ? COMPILER.getTotalCompilationTime() : ABSENT;
+        return COMPILER != null && COMPILER.isCompilationTimeMonitoringSupported()
+                ? COMPILER.getTotalCompilationTime()
+                : ABSENT;
     }
 
     public static long gcPauses() {
@@ -73,7 +77,9 @@ public final class Jvm {
     }
 
     public static long gcPauseMillis() {
-        return Arrays.stream(PAUSING_COLLECTORS).mapToLong(collector -> Math.max(0, collector.getCollectionTime())).sum();
+        return Arrays.stream(PAUSING_COLLECTORS)
+                .mapToLong(collector -> Math.max(0, collector.getCollectionTime()))
+                .sum();
     }
 
     /** A counter's rise, or null if either reading is {@link #ABSENT}. */

@@ -4,6 +4,7 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.LinkedHashSet;
 import java.util.List;
+
 /** Argument checks whose messages give the value, what was expected and the remedy. */
 public final class Require {
     private Require() {}
@@ -60,6 +61,7 @@ public final class Require {
     }
 
     public static List<Integer> counts(int[] values, String what) {
-        return axis(Arrays.stream(values).mapToObj(value -> atLeast(1, value, what)).toList(), what);
+        return axis(
+                Arrays.stream(values).mapToObj(value -> atLeast(1, value, what)).toList(), what);
     }
 }

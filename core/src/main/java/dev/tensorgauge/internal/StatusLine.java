@@ -5,6 +5,7 @@ import java.io.IOException;
 import java.io.PrintStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+
 /** One line that redraws itself on a terminal; anywhere else, plain lines at a pace that a log can bear. */
 public final class StatusLine {
     private static final int WIDTH = 79;
@@ -42,7 +43,8 @@ public final class StatusLine {
     private static boolean hasConsole() {
         Console console = System.console();
         try {
-            return console != null && (Boolean) Console.class.getMethod("isTerminal").invoke(console);
+            return console != null
+                    && (Boolean) Console.class.getMethod("isTerminal").invoke(console);
         } catch (ReflectiveOperationException beforeJava22) {
             return true;
         }

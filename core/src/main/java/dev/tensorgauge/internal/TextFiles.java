@@ -12,6 +12,7 @@ import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.util.Objects;
 import java.util.concurrent.ThreadLocalRandom;
+
 /** Reads text as editors and spreadsheets save it, and writes it so that no crash leaves half a file. */
 public final class TextFiles {
     private static final long MAX_BYTES = 256L << 20;
@@ -29,7 +30,8 @@ public final class TextFiles {
                         + "; a text file may have 256 MB at most");
             }
             byte[] bytes = Files.readAllBytes(file);
-            String text = charsetOf(bytes).newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
+            String text =
+                    charsetOf(bytes).newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
             return text.startsWith("\uFEFF") ? text.substring(1) : text;
         } catch (NoSuchFileException e) {
             throw new IllegalArgumentException(file + " does not exist; check the path", e);
@@ -62,7 +64,11 @@ public final class TextFiles {
         Path target = exists ? file.toRealPath() : file;
         Path temporary = temporaryBeside(target);
         try {
-            Files.write(temporary, text.getBytes(StandardCharsets.UTF_8), StandardOpenOption.CREATE_NEW, StandardOpenOption.SYNC);
+            Files.write(
+                    temporary,
+                    text.getBytes(StandardCharsets.UTF_8),
+                    StandardOpenOption.CREATE_NEW,
+                    StandardOpenOption.SYNC);
             Files.move(temporary, target, StandardCopyOption.ATOMIC_MOVE);
         } finally {
             Files.deleteIfExists(temporary);

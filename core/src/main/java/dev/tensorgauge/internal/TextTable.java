@@ -5,6 +5,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
+
 /** Aligns rows of text: the first column to the left and the rest to the right. */
 public final class TextTable {
     private final List<List<String>> rows = new ArrayList<>();
@@ -15,7 +16,9 @@ public final class TextTable {
 
     /** Adds a row, where null stands for what was not measured. A column of nulls alone is left out. */
     public void add(@Nullable String... cells) {
-        rows.add(Arrays.stream(cells).map(cell -> cell == null ? "-" : Units.printable(cell)).toList());
+        rows.add(Arrays.stream(cells)
+                .map(cell -> cell == null ? "-" : Units.printable(cell))
+                .toList());
     }
 
     /** The aligned lines, or nothing if no row was added. */
@@ -24,7 +27,8 @@ public final class TextTable {
         if (rows.size() == 1) {
             return "";
         }
-        List<StringBuilder> lines = rows.stream().map(row -> new StringBuilder()).toList();
+        List<StringBuilder> lines =
+                rows.stream().map(row -> new StringBuilder()).toList();
         for (int column = 0; column < rows.get(0).size(); column++) {
             int index = column;
             List<String> cells = rows.stream().map(row -> row.get(index)).toList();
@@ -37,6 +41,8 @@ public final class TextTable {
                 lines.get(row).append(column == 0 ? cells.get(row) + padding : "  " + padding + cells.get(row));
             }
         }
-        return lines.stream().map(line -> line.toString().stripTrailing() + "\n").collect(Collectors.joining());
+        return lines.stream()
+                .map(line -> line.toString().stripTrailing() + "\n")
+                .collect(Collectors.joining());
     }
 }

@@ -1,10 +1,12 @@
 package dev.tensorgauge.internal;
 
+import java.lang.ref.WeakReference;
 import java.time.Duration;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
+
 /** Does something at an interval on a daemon thread, until it is closed or its subject is garbage. */
 public final class Ticker implements AutoCloseable {
     private final CountDownLatch closed = new CountDownLatch(1);
@@ -12,7 +14,8 @@ public final class Ticker implements AutoCloseable {
     private Ticker() {}
 
     /** Neither {@code tick} nor {@code atEnd} may hold on to the subject. */
-    public static <T> Ticker whileReachable(String name, Duration interval, T subject, Consumer<T> tick, Runnable atEnd) {
+    public static <T> Ticker whileReachable(
+            String name, Duration interval, T subject, Consumer<T> tick, Runnable atEnd) {
         Ticker ticker = new Ticker();
         WeakReference<T> weak = new WeakReference<>(subject);
         Thread thread = new Thread(() -> ticker.run(interval, weak, tick, atEnd), name);

@@ -6,6 +6,7 @@ import java.math.RoundingMode;
 import java.time.Duration;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
+
 /** Numbers as people read them, the same in every locale and in plain ASCII. */
 public final class Units {
     private Units() {}
@@ -28,7 +29,8 @@ public final class Units {
             return format("%.0f", value);
         }
         BigDecimal rounded = BigDecimal.valueOf(value).round(new MathContext(3));
-        return rounded.setScale(rounded.scale() + 3 - rounded.precision(), RoundingMode.UNNECESSARY).toPlainString();
+        return rounded.setScale(rounded.scale() + 3 - rounded.precision(), RoundingMode.UNNECESSARY)
+                .toPlainString();
     }
 
     public static String millis(double millis) {

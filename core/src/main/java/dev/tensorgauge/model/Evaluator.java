@@ -1,6 +1,7 @@
 package dev.tensorgauge.model;
 
 import java.util.Optional;
+
 /** Turns a text into the output by which precisions are compared. */
 public interface Evaluator extends AutoCloseable {
     Output evaluate(String text) throws Exception;

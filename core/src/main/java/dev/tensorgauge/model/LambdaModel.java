@@ -5,10 +5,13 @@ import dev.tensorgauge.profile.LoadProfile;
 import java.util.Set;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
+
 /** A model made of a user's lambdas. */
-record LambdaModel<I>(String name, Set<Axis> axes, Model.SeededInputs<I> inputs, Body<I> body, boolean asynchronous) implements Model {
+record LambdaModel<I>(String name, Set<Axis> axes, Model.SeededInputs<I> inputs, Body<I> body, boolean asynchronous)
+        implements Model {
     interface Body<I> {
-        @Nullable Object call(I input, Shape shape, TokenSink tokens) throws Exception;
+        @Nullable
+        Object call(I input, Shape shape, TokenSink tokens) throws Exception;
     }
 
     LambdaModel {

@@ -3,6 +3,7 @@ package dev.tensorgauge.model;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
+
 /** One variant of a model, in memory. Its workloads may run at the same time, each on one thread. */
 public interface LoadedModel extends AutoCloseable {
     /** Readies calls of one shape for one caller. */
@@ -15,7 +16,8 @@ public interface LoadedModel extends AutoCloseable {
 
     /** Gives outputs to compare between precisions, or throws {@link UnsupportedOperationException} with the reason. */
     default Evaluator evaluator() throws Exception {
-        throw new UnsupportedOperationException("this model gives no outputs to compare; implement LoadedModel.evaluator");
+        throw new UnsupportedOperationException(
+                "this model gives no outputs to compare; implement LoadedModel.evaluator");
     }
 
     /** The path that really runs, such as "cpu vector-512". */
@@ -25,6 +27,11 @@ public interface LoadedModel extends AutoCloseable {
 
     default OptionalLong weightsBytes() {
         return OptionalLong.empty();
+    }
+
+    /** Measures, now, the most that the device gives this model's threads. */
+    default Optional<DeviceLimits> limits() {
+        return Optional.empty();
     }
 
     /** What a reader of its numbers must know, such as a fallback that was taken. */

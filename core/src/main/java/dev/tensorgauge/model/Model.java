@@ -8,6 +8,7 @@ import java.util.Set;
 import java.util.concurrent.CompletionStage;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
+
 /**
  * Anything that can be measured. The factories here cover plain code; implement the interface for a model that has
  * variants, or whose load is worth timing.
@@ -60,7 +61,12 @@ public interface Model {
 
     /** Measures each call until its stage completes. */
     static <I> Model ofAsync(String name, Inputs<I> inputs, Call<I, ? extends CompletionStage<?>> call) {
-        return new LambdaModel<I>(name, Set.of(), (shape, random) -> inputs.create(shape), (input, shape, tokens) -> call.apply(input), true);
+        return new LambdaModel<I>(
+                name,
+                Set.of(),
+                (shape, random) -> inputs.create(shape),
+                (input, shape, tokens) -> call.apply(input),
+                true);
     }
 
     /** Measures a generator of tokens; run it with {@code generate(n)}. */

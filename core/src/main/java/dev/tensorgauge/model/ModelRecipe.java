@@ -5,6 +5,7 @@ import dev.tensorgauge.profile.LoadProfile;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+
 /** A model as plain data: the name of a {@link ModelFactory} class, and its arguments. */
 public record ModelRecipe(String factory, List<String> arguments) {
     public ModelRecipe {
@@ -17,12 +18,18 @@ public record ModelRecipe(String factory, List<String> arguments) {
         ModelFactory instance;
         try {
             ClassLoader loader = Thread.currentThread().getContextClassLoader();
-            instance = Class.forName(factory, false, loader).asSubclass(ModelFactory.class).getConstructor().newInstance();
+            instance = Class.forName(factory, false, loader)
+                    .asSubclass(ModelFactory.class)
+                    .getConstructor()
+                    .newInstance();
         } catch (ClassNotFoundException e) {
-            throw new IllegalArgumentException("factory class " + factory + " was not found; add it to the class path", e);
+            throw new IllegalArgumentException(
+                    "factory class " + factory + " was not found; add it to the class path", e);
         } catch (ReflectiveOperationException | ClassCastException e) {
             throw new IllegalArgumentException(
-                    factory + " can't be used as a factory (" + e + "); give a public ModelFactory class with a public constructor that takes nothing", e);
+                    factory + " can't be used as a factory (" + e
+                            + "); give a public ModelFactory class with a public constructor that takes nothing",
+                    e);
         }
         try {
             return new Built(instance.create(arguments), this);

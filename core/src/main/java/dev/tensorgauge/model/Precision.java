@@ -5,6 +5,7 @@ import com.fasterxml.jackson.annotation.JsonValue;
 import dev.tensorgauge.internal.Require;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
+
 /** How a model's weights are stored. A value class, so that any runtime can name its own with {@link #of}. */
 public final class Precision {
     public static final Precision FP32 = new Precision("fp32");

@@ -10,6 +10,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
+
 /** Several models that stand for the precisions of one. */
 final class PrecisionVariants implements Model {
     private final String name;
@@ -62,7 +63,8 @@ final class PrecisionVariants implements Model {
     private Model modelFor(Variant variant) {
         Model model = models.get(precisionOf(variant));
         if (model == null) {
-            throw new IllegalArgumentException(name + " has no precision " + variant.precision() + "; use one of " + models.keySet());
+            throw new IllegalArgumentException(
+                    name + " has no precision " + variant.precision() + "; use one of " + models.keySet());
         }
         return model;
     }

@@ -1,6 +1,7 @@
 package dev.tensorgauge.model;
 
 import java.util.Locale;
+
 /** The part that an op plays in a model. */
 public enum Role {
     EMBEDDING,

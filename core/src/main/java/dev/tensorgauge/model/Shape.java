@@ -7,6 +7,7 @@ import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
+
 /** The size of one call: a batch size, and for some models a sequence length and a count of tokens to generate. */
 public final class Shape {
     private final int batchSize;
@@ -29,7 +30,8 @@ public final class Shape {
 
     /** Reads "8" or "8x128". */
     public static Shape parse(String text) {
-        Matcher shape = Pattern.compile("\\s*(\\d{1,9})\\s*(?:[xX*\u00d7]\\s*(\\d{1,9})\\s*)?").matcher(text);
+        Matcher shape = Pattern.compile("\\s*(\\d{1,9})\\s*(?:[xX*\u00d7]\\s*(\\d{1,9})\\s*)?")
+                .matcher(text);
         if (!shape.matches()) {
             throw new IllegalArgumentException("shape '" + text + "' is not batch x length; write it like 8x128");
         }
@@ -79,7 +81,10 @@ public final class Shape {
 
     @Override
     public boolean equals(@Nullable Object other) {
-        return other instanceof Shape shape && batchSize == shape.batchSize && sequenceLength == shape.sequenceLength && newTokens == shape.newTokens;
+        return other instanceof Shape shape
+                && batchSize == shape.batchSize
+                && sequenceLength == shape.sequenceLength
+                && newTokens == shape.newTokens;
     }
 
     @Override
@@ -89,6 +94,7 @@ public final class Shape {
 
     @Override
     public String toString() {
-        return (hasSequenceLength() ? batchSize + "x" + sequenceLength : "batch " + batchSize) + (newTokens > 0 ? "+" + newTokens : "");
+        return (hasSequenceLength() ? batchSize + "x" + sequenceLength : "batch " + batchSize)
+                + (newTokens > 0 ? "+" + newTokens : "");
     }
 }

@@ -7,6 +7,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
+
 /** A user's lambda over batches of texts. */
 record TextModel(String name, Model.Call<List<String>, ?> body) implements Model, LoadedModel {
     TextModel {

@@ -5,8 +5,12 @@ import java.util.Objects;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+
 /** One way to load a model. A null part leaves the choice to the model. */
-public record Variant(@Nullable String backend, @Nullable Precision precision, @Nullable Integer threads) {
+public record Variant(
+        @Nullable String backend,
+        @Nullable Precision precision,
+        @Nullable Integer threads) {
     public static final Variant DEFAULT = new Variant(null, null, null);
 
     public Variant {
@@ -30,6 +34,9 @@ public record Variant(@Nullable String backend, @Nullable Precision precision, @
     @Override
     public String toString() {
         String threadCount = threads == null ? null : threads + (threads == 1 ? " thread" : " threads");
-        return Stream.of(backend, precision, threadCount).filter(Objects::nonNull).map(String::valueOf).collect(Collectors.joining(" "));
+        return Stream.of(backend, precision, threadCount)
+                .filter(Objects::nonNull)
+                .map(String::valueOf)
+                .collect(Collectors.joining(" "));
     }
 }

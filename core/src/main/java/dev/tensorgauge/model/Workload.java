@@ -6,13 +6,15 @@ import java.util.OptionalLong;
 import java.util.concurrent.CompletionStage;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
+
 /** Calls of one shape, for one caller. */
 public interface Workload<I> extends AutoCloseable {
     /** Makes one input of the pool, outside the timed region. */
     I input(int index, RandomGenerator random) throws Exception;
 
     /** The timed call. It returns when the work is done, on any device, unless {@link #isAsynchronous} says otherwise. */
-    @Nullable Object call(I input, TokenSink tokens) throws Exception;
+    @Nullable
+    Object call(I input, TokenSink tokens) throws Exception;
 
     /** How many inputs the calls take in turn. */
     default int poolSize() {

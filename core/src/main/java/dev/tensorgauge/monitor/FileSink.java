@@ -9,6 +9,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.Objects;
+
 /** A sink that writes whole records to a file, so that a killed process leaves no half of one behind. */
 abstract class FileSink implements Sink {
     private static final int WRITE_ABOVE = 1 << 16;

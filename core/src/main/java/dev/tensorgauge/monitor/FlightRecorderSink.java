@@ -6,6 +6,7 @@ import jdk.jfr.Label;
 import jdk.jfr.Name;
 import jdk.jfr.StackTrace;
 import jdk.jfr.Timespan;
+
 /** JFR events. Each is committed as its span ends, and carries the span's length. */
 final class FlightRecorderSink implements Sink {
     @Override

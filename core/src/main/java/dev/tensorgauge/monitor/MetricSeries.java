@@ -7,6 +7,7 @@ import java.util.DoubleSummaryStatistics;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
+
 /** One metric's values as they come. Thread-safe. */
 final class MetricSeries {
     private final String key;
@@ -40,7 +41,17 @@ final class MetricSeries {
     /** Empty only in the moment before its first value arrives. */
     synchronized Optional<MetricSnapshot> snapshot() {
         boolean none = finite.getCount() == 0;
-        return points.isEmpty() ? Optional.empty() : Optional.of(new MetricSnapshot(
-                key, List.copyOf(points), window, finite.getCount(), sum.toString(), none ? null : finite.getMin(), none ? null : finite.getMax(), nonFiniteCount, firstNonFinite));
+        return points.isEmpty()
+                ? Optional.empty()
+                : Optional.of(new MetricSnapshot(
+                        key,
+                        List.copyOf(points),
+                        window,
+                        finite.getCount(),
+                        sum.toString(),
+                        none ? null : finite.getMin(),
+                        none ? null : finite.getMax(),
+                        nonFiniteCount,
+                        firstNonFinite));
     }
 }

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.OptionalDouble;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+
 /**
  * One metric, as immutable data. The points and the trend are of the latest window; the count, extremes and mean are of
  * every finite value since the start.
@@ -19,9 +20,18 @@ import org.jspecify.annotations.Nullable;
  * @param firstNonFinite the first NaN or infinity, with its step
  */
 public record MetricSnapshot(
-        String key, List<Point> points, int window, long count, String sum, @Nullable Double min, @Nullable Double max,
-        long nonFiniteCount, @Nullable Point firstNonFinite) {
-    private static final Comparator<Point> IN_ORDER = Comparator.comparingLong(Point::epochMicros).thenComparingLong(Point::step).thenComparingDouble(Point::value);
+        String key,
+        List<Point> points,
+        int window,
+        long count,
+        String sum,
+        @Nullable Double min,
+        @Nullable Double max,
+        long nonFiniteCount,
+        @Nullable Point firstNonFinite) {
+    private static final Comparator<Point> IN_ORDER = Comparator.comparingLong(Point::epochNanos)
+            .thenComparingLong(Point::step)
+            .thenComparingDouble(Point::value);
 
     public MetricSnapshot {
         points = List.copyOf(points);
@@ -29,9 +39,9 @@ public record MetricSnapshot(
     }
 
     /** One value, with when it was recorded. */
-    public record Point(long step, long epochMicros, double value) {
+    public record Point(long step, long epochNanos, double value) {
         public Instant timestamp() {
-            return Instant.EPOCH.plusNanos(1000 * epochMicros);
+            return Instant.EPOCH.plusNanos(epochNanos);
         }
     }
 
@@ -45,7 +55,11 @@ public record MetricSnapshot(
     }
 
     public OptionalDouble mean() {
-        return count == 0 ? OptionalDouble.empty() : OptionalDouble.of(new BigDecimal(sum).divide(BigDecimal.valueOf(count), MathContext.DECIMAL128).doubleValue());
+        return count == 0
+                ? OptionalDouble.empty()
+                : OptionalDouble.of(new BigDecimal(sum)
+                        .divide(BigDecimal.valueOf(count), MathContext.DECIMAL128)
+                        .doubleValue());
     }
 
     public Trend trend() {
@@ -55,15 +69,23 @@ public record MetricSnapshot(
     /** The same metric from two monitors, with their points in order of time. */
     public MetricSnapshot merge(MetricSnapshot other) {
         if (!key.equals(other.key)) {
-            throw new IllegalArgumentException("can't merge metric '" + key + "' with '" + other.key + "'; merge those of one key");
+            throw new IllegalArgumentException(
+                    "can't merge metric '" + key + "' with '" + other.key + "'; merge those of one key");
         }
-        List<Point> all = Stream.concat(points.stream(), other.points.stream()).sorted(IN_ORDER).toList();
+        List<Point> all = Stream.concat(points.stream(), other.points.stream())
+                .sorted(IN_ORDER)
+                .toList();
         int kept = Math.min(window, other.window);
         return new MetricSnapshot(
-                key, all.subList(Math.max(0, all.size() - kept), all.size()), kept, count + other.count,
+                key,
+                all.subList(Math.max(0, all.size() - kept), all.size()),
+                kept,
+                count + other.count,
                 new BigDecimal(sum).add(new BigDecimal(other.sum)).toString(),
-                least(min, other.min, Comparator.naturalOrder()), least(max, other.max, Comparator.reverseOrder()),
-                nonFiniteCount + other.nonFiniteCount, least(firstNonFinite, other.firstNonFinite, IN_ORDER));
+                least(min, other.min, Comparator.naturalOrder()),
+                least(max, other.max, Comparator.reverseOrder()),
+                nonFiniteCount + other.nonFiniteCount,
+                least(firstNonFinite, other.firstNonFinite, IN_ORDER));
     }
 
     private static <T> @Nullable T least(@Nullable T a, @Nullable T b, Comparator<T> order) {
@@ -80,6 +102,9 @@ public record MetricSnapshot(
 
     @Override
     public String toString() {
-        return key + " " + Units.number(latest()) + " " + trend() + (firstNonFinite == null ? "" : " (" + firstNonFinite.value() + " at step " + firstNonFinite.step() + ")");
+        return key + " " + Units.number(latest()) + " " + trend()
+                + (firstNonFinite == null
+                        ? ""
+                        : " (" + firstNonFinite.value() + " at step " + firstNonFinite.step() + ")");
     }
 }

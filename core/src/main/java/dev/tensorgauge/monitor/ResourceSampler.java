@@ -1,5 +1,6 @@
 package dev.tensorgauge.monitor;
 
+import com.sun.management.OperatingSystemMXBean;
 import dev.tensorgauge.internal.Container;
 import dev.tensorgauge.internal.Host;
 import dev.tensorgauge.profile.DeviceProbe;
@@ -8,14 +9,14 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
-import com.sun.management.OperatingSystemMXBean;
 
 /** Takes {@link ResourceSnapshot}s without blocking. Thread-safe. */
 public final class ResourceSampler {
     // CPU time advances in ticks of up to 10 ms, so a shorter look would be mostly rounding.
     private static final long LEAST_NANOS = 50_000_000;
 
-    private final @Nullable OperatingSystemMXBean system = ManagementFactory.getOperatingSystemMXBean() instanceof OperatingSystemMXBean bean ? bean : null;
+    private final @Nullable OperatingSystemMXBean system =
+            ManagementFactory.getOperatingSystemMXBean() instanceof OperatingSystemMXBean bean ? bean : null;
     private final List<DeviceProbe> probes;
     private long sampledAt = System.nanoTime();
     private long cpuNanos = cpuNanos();
@@ -44,20 +45,30 @@ public final class ResourceSampler {
             total = system.getTotalMemorySize();
             used = total - system.getFreeMemorySize();
         }
-        Optional<DeviceProbe> gpu = probes.stream().filter(probe -> probe.utilization().isPresent() || probe.deviceBytes().isPresent()).findFirst();
+        Optional<DeviceProbe> gpu = probes.stream()
+                .filter(probe ->
+                        probe.utilization().isPresent() || probe.deviceBytes().isPresent())
+                .findFirst();
         return new ResourceSnapshot(
                 cpuUtilization,
-                gpu.flatMap(probe -> probe.utilization().stream().boxed().findFirst()).orElse(null),
-                used, total,
-                gpu.flatMap(probe -> probe.deviceBytes().stream().boxed().findFirst()).orElse(null),
-                gpu.flatMap(probe -> probe.deviceCapacityBytes().stream().boxed().findFirst()).orElse(null));
+                gpu.flatMap(probe -> probe.utilization().stream().boxed().findFirst())
+                        .orElse(null),
+                used,
+                total,
+                gpu.flatMap(probe -> probe.deviceBytes().stream().boxed().findFirst())
+                        .orElse(null),
+                gpu.flatMap(probe ->
+                                probe.deviceCapacityBytes().stream().boxed().findFirst())
+                        .orElse(null));
     }
 
     private void updateCpu() {
         long now = System.nanoTime();
         long cpuNow = cpuNanos();
         if (cpuNow >= 0 && now - sampledAt >= LEAST_NANOS) {
-            double processors = Math.min(Runtime.getRuntime().availableProcessors(), Objects.requireNonNullElse(Container.current().cpuLimit(), Double.MAX_VALUE));
+            double processors = Math.min(
+                    Runtime.getRuntime().availableProcessors(),
+                    Objects.requireNonNullElse(Container.current().cpuLimit(), Double.MAX_VALUE));
             cpuUtilization = Math.min(1, (cpuNow - cpuNanos) / processors / (now - sampledAt));
             sampledAt = now;
             cpuNanos = cpuNow;

@@ -8,6 +8,7 @@ import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
+
 /**
  * How busy and how full the machine is. What the platform or the backends can't tell is null.
  *
@@ -16,8 +17,12 @@ import org.jspecify.annotations.Nullable;
  * @param memoryTotalBytes that limit, or the machine's memory
  */
 public record ResourceSnapshot(
-        @Nullable Double cpuUtilization, @Nullable Double gpuUtilization, @Nullable Long memoryUsedBytes, @Nullable Long memoryTotalBytes,
-        @Nullable Long gpuMemoryUsedBytes, @Nullable Long gpuMemoryTotalBytes) {
+        @Nullable Double cpuUtilization,
+        @Nullable Double gpuUtilization,
+        @Nullable Long memoryUsedBytes,
+        @Nullable Long memoryTotalBytes,
+        @Nullable Long gpuMemoryUsedBytes,
+        @Nullable Long gpuMemoryTotalBytes) {
 
     /** Takes one sample, which blocks for 0.1 s to watch the CPU. For a series, keep a {@link ResourceSampler}. */
     public static ResourceSnapshot sample() throws InterruptedException {
@@ -35,7 +40,9 @@ public record ResourceSnapshot(
     }
 
     private static OptionalDouble fraction(@Nullable Long used, @Nullable Long total) {
-        return used == null || total == null || total == 0 ? OptionalDouble.empty() : OptionalDouble.of((double) used / total);
+        return used == null || total == null || total == 0
+                ? OptionalDouble.empty()
+                : OptionalDouble.of((double) used / total);
     }
 
     /** The figures that it has, by name, as sinks record them. */
@@ -58,6 +65,8 @@ public record ResourceSnapshot(
 
     @Override
     public String toString() {
-        return asSeries().entrySet().stream().map(entry -> Units.format("%s %.0f%%", entry.getKey().replace('_', ' '), 100 * entry.getValue())).collect(Collectors.joining(", "));
+        return asSeries().entrySet().stream()
+                .map(entry -> Units.format("%s %.0f%%", entry.getKey().replace('_', ' '), 100 * entry.getValue()))
+                .collect(Collectors.joining(", "));
     }
 }

@@ -3,6 +3,7 @@ package dev.tensorgauge.monitor;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
+
 /**
  * Receives a monitor's events, in order, on a thread of its own, so that it can't stall the loop. It is flushed ten times
  * a second, and closed with the monitor. Any lambda will do as a subscriber.

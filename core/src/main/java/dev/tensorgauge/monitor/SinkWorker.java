@@ -12,6 +12,7 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
+
 /** A sink behind a bounded queue. The loop only offers; when the sink falls behind, events are dropped and counted. */
 final class SinkWorker {
     private static final int CAPACITY = 1 << 16;
@@ -67,7 +68,8 @@ final class SinkWorker {
             action.run();
             return true;
         } catch (IOException | RuntimeException | AssertionError e) {
-            warn.accept("a sink threw " + e.getClass().getName() + (e instanceof IOException ? ": " + e.getMessage() : ""));
+            warn.accept(
+                    "a sink threw " + e.getClass().getName() + (e instanceof IOException ? ": " + e.getMessage() : ""));
             return false;
         }
     }
@@ -79,7 +81,8 @@ final class SinkWorker {
     void awaitClosed(Duration patience) throws InterruptedException {
         thread.join(patience.toMillis());
         if (thread.isAlive()) {
-            warn.accept("a sink was still busy " + Units.duration(patience) + " after closing, and may have lost events");
+            warn.accept(
+                    "a sink was still busy " + Units.duration(patience) + " after closing, and may have lost events");
         }
     }
 }

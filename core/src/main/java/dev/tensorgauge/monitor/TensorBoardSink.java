@@ -13,6 +13,7 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.zip.CRC32C;
+
 /** TensorBoard's event file: checksummed records, each a protocol buffer with one scalar. */
 final class TensorBoardSink extends FileSink {
     private static final AtomicInteger FILES = new AtomicInteger();
@@ -31,8 +32,12 @@ final class TensorBoardSink extends FileSink {
     private final Map<String, Long> sectionNanos = new LinkedHashMap<>();
 
     TensorBoardSink(Path folder) throws IOException {
-        super(folder.resolve(Units.format("events.out.tfevents.%010d.tensorgauge.%d.%d", Instant.now().getEpochSecond(), ProcessHandle.current().pid(), FILES.getAndIncrement())), StandardOpenOption.CREATE_NEW);
-        ByteArrayOutputStream event = event(1000 * System.currentTimeMillis(), 0);
+        super(
+                folder.resolve(Units.format(
+                        "events.out.tfevents.%010d.tensorgauge.%d.%d",
+                        Instant.now().getEpochSecond(), ProcessHandle.current().pid(), FILES.getAndIncrement())),
+                StandardOpenOption.CREATE_NEW);
+        ByteArrayOutputStream event = event(1_000_000 * System.currentTimeMillis(), 0);
         nested(event, FILE_VERSION, "brain.Event:2".getBytes(StandardCharsets.UTF_8));
         record(event.toByteArray());
         flush();
@@ -54,7 +59,8 @@ final class TensorBoardSink extends FileSink {
                 scalar(event, "samples_per_sec", step.samples() * 1e9 / step.durationNanos());
             }
         } else if (event instanceof TrainingEvent.Resources resources) {
-            for (Map.Entry<String, Double> figure : resources.resources().asSeries().entrySet()) {
+            for (Map.Entry<String, Double> figure :
+                    resources.resources().asSeries().entrySet()) {
                 scalar(event, "resources/" + figure.getKey(), figure.getValue());
             }
         }
@@ -67,15 +73,15 @@ final class TensorBoardSink extends FileSink {
         value.writeBytes(littleEndian(Float.BYTES).putFloat((float) number).array());
         ByteArrayOutputStream summary = new ByteArrayOutputStream();
         nested(summary, VALUE, value.toByteArray());
-        ByteArrayOutputStream event = event(source.epochMicros(), source.step());
+        ByteArrayOutputStream event = event(source.epochNanos(), source.step());
         nested(event, SUMMARY, summary.toByteArray());
         record(event.toByteArray());
     }
 
-    private static ByteArrayOutputStream event(long epochMicros, long step) {
+    private static ByteArrayOutputStream event(long epochNanos, long step) {
         ByteArrayOutputStream event = new ByteArrayOutputStream();
         event.write(WALL_TIME);
-        event.writeBytes(littleEndian(Double.BYTES).putDouble(epochMicros / 1e6).array());
+        event.writeBytes(littleEndian(Double.BYTES).putDouble(epochNanos / 1e9).array());
         event.write(STEP);
         varint(event, step);
         return event;
@@ -97,7 +103,12 @@ final class TensorBoardSink extends FileSink {
 
     private void record(byte[] payload) throws IOException {
         byte[] length = littleEndian(Long.BYTES).putLong(payload.length).array();
-        append(littleEndian(length.length + payload.length + 2 * Integer.BYTES).put(length).putInt(maskedCrc(length)).put(payload).putInt(maskedCrc(payload)).array());
+        append(littleEndian(length.length + payload.length + 2 * Integer.BYTES)
+                .put(length)
+                .putInt(maskedCrc(length))
+                .put(payload)
+                .putInt(maskedCrc(payload))
+                .array());
     }
 
     private static int maskedCrc(byte[] bytes) {

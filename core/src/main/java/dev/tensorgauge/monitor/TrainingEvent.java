@@ -6,17 +6,18 @@ public sealed interface TrainingEvent {
     long step();
 
     /** When it happened, or for a span when it began. */
-    long epochMicros();
+    long epochNanos();
 
     /** A step has ended. */
-    record Step(long step, long epochMicros, long durationNanos, int samples, long thread) implements TrainingEvent {}
+    record Step(long step, long epochNanos, long durationNanos, int samples, long thread) implements TrainingEvent {}
 
     /** A section has ended. */
-    record SectionTime(long step, long epochMicros, long durationNanos, String label, long thread) implements TrainingEvent {}
+    record SectionTime(long step, long epochNanos, long durationNanos, String label, long thread)
+            implements TrainingEvent {}
 
     /** A metric's value, which may be NaN or infinite. */
-    record Metric(long step, long epochMicros, String key, double value) implements TrainingEvent {}
+    record Metric(long step, long epochNanos, String key, double value) implements TrainingEvent {}
 
     /** The machine's state, once a second. */
-    record Resources(long step, long epochMicros, ResourceSnapshot resources) implements TrainingEvent {}
+    record Resources(long step, long epochNanos, ResourceSnapshot resources) implements TrainingEvent {}
 }

@@ -1,7 +1,5 @@
 package dev.tensorgauge.monitor;
 
-import java.time.Instant;
-import java.util.concurrent.ForkJoinPool;
 import dev.tensorgauge.internal.Require;
 import dev.tensorgauge.internal.StatusLine;
 import dev.tensorgauge.internal.Ticker;
@@ -14,6 +12,8 @@ import dev.tensorgauge.profile.Section;
 import dev.tensorgauge.profile.Span;
 import java.io.Closeable;
 import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -22,14 +22,12 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.StringJoiner;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.TimeUnit;
+import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
-import java.time.temporal.ChronoUnit;
 
 /**
  * Follows a training loop: its steps, where their time goes, and its metrics. Thread-safe, with bounded memory.
@@ -57,7 +55,7 @@ public final class TrainingMonitor implements AutoCloseable {
     private final ResourceSampler resources;
     private final @Nullable StatusLine line;
     private final Ticker ticker;
-    private final long epochMicrosAtOrigin = ChronoUnit.MICROS.between(Instant.EPOCH, Instant.now());
+    private final long epochNanosAtOrigin = ChronoUnit.NANOS.between(Instant.EPOCH, Instant.now());
     private final long origin;
     private final Map<String, MetricSeries> metrics = new ConcurrentHashMap<>();
     private final List<SinkWorker> sinks = new CopyOnWriteArrayList<>();
@@ -82,7 +80,8 @@ public final class TrainingMonitor implements AutoCloseable {
         resources = new ResourceSampler(builder.probes);
         line = builder.liveLine ? StatusLine.onStandardError() : null;
         builder.sinks.forEach(this::subscribe);
-        ticker = Ticker.whileReachable("tensorgauge-monitor", Duration.ofSeconds(1), this, TrainingMonitor::tick, () -> {});
+        ticker = Ticker.whileReachable(
+                "tensorgauge-monitor", Duration.ofSeconds(1), this, TrainingMonitor::tick, () -> {});
     }
 
     public static Builder builder() {
@@ -101,7 +100,8 @@ public final class TrainingMonitor implements AutoCloseable {
     /** A part of a step, such as "forward". Keep it and use it again. */
     public Section section(String label) {
         if (label.equals(STEP)) {
-            throw new IllegalArgumentException("the label '" + STEP + "' is taken by the steps themselves; choose another");
+            throw new IllegalArgumentException(
+                    "the label '" + STEP + "' is taken by the steps themselves; choose another");
         }
         return profiler.section(label);
     }
@@ -110,14 +110,16 @@ public final class TrainingMonitor implements AutoCloseable {
     public void record(String key, double value) {
         requireOpen();
         if (metrics.size() >= MOST_METRICS && !metrics.containsKey(key)) {
-            warn("there are over " + MOST_METRICS + " metrics, and those past that are not kept; keep step numbers out of keys");
+            warn("there are over " + MOST_METRICS
+                    + " metrics, and those past that are not kept; keep step numbers out of keys");
             return;
         }
-        MetricSnapshot.Point point = new MetricSnapshot.Point(currentStep(), epochMicros(clock.nanoTime()), value);
-        if (metrics.computeIfAbsent(key, name -> new MetricSeries(Require.named(name, "a metric's key"), window)).add(point)) {
+        MetricSnapshot.Point point = new MetricSnapshot.Point(currentStep(), epochNanos(clock.nanoTime()), value);
+        if (metrics.computeIfAbsent(key, name -> new MetricSeries(Require.named(name, "a metric's key"), window))
+                .add(point)) {
             warn(key + " became " + value + " at step " + point.step());
         }
-        publish(new TrainingEvent.Metric(point.step(), point.epochMicros(), key, value));
+        publish(new TrainingEvent.Metric(point.step(), point.epochNanos(), key, value));
     }
 
     public Optional<MetricSnapshot> metric(String key) {
@@ -141,10 +143,19 @@ public final class TrainingMonitor implements AutoCloseable {
     }
 
     public TrainingSnapshot snapshot() {
-        Map<String, MetricSnapshot> all = metrics.values().stream().flatMap(series -> series.snapshot().stream()).collect(Collectors.toMap(MetricSnapshot::key, metric -> metric));
+        Map<String, MetricSnapshot> all = metrics.values().stream()
+                .flatMap(series -> series.snapshot().stream())
+                .collect(Collectors.toMap(MetricSnapshot::key, metric -> metric));
         LatencySnapshot sections = profiler.snapshot();
         synchronized (progress) {
-            return new TrainingSnapshot(progress.steps, progress.samples, progress.elapsedNanos(), sections, all, lostEvents.get(), List.copyOf(warnings));
+            return new TrainingSnapshot(
+                    progress.steps,
+                    progress.samples,
+                    progress.elapsedNanos(),
+                    sections,
+                    all,
+                    lostEvents.get(),
+                    List.copyOf(warnings));
         }
     }
 
@@ -158,15 +169,15 @@ public final class TrainingMonitor implements AutoCloseable {
     }
 
     private void spanEnded(String label, long start, long nanos) {
-        long micros = epochMicros(start);
+        long began = epochNanos(start);
         long thread = Thread.currentThread().getId();
         if (label.equals(STEP)) {
             OpenStep step = openStep.get();
             progress.add(step.samples, start, start + nanos);
-            publish(new TrainingEvent.Step(step.number, micros, nanos, step.samples, thread));
+            publish(new TrainingEvent.Step(step.number, began, nanos, step.samples, thread));
             step.number = 0;
         } else if (!sinks.isEmpty()) {
-            publish(new TrainingEvent.SectionTime(currentStep(), micros, nanos, label, thread));
+            publish(new TrainingEvent.SectionTime(currentStep(), began, nanos, label, thread));
         }
     }
 
@@ -177,7 +188,7 @@ public final class TrainingMonitor implements AutoCloseable {
 
     private void tick() {
         if (!sinks.isEmpty()) {
-            publish(new TrainingEvent.Resources(begunSteps.get(), epochMicros(clock.nanoTime()), resources()));
+            publish(new TrainingEvent.Resources(begunSteps.get(), epochNanos(clock.nanoTime()), resources()));
         }
         if (line != null && !closed) {
             line.update(statusLine());
@@ -191,7 +202,10 @@ public final class TrainingMonitor implements AutoCloseable {
                 text.add(Units.number(progress.samples * 1e9 / progress.elapsedNanos()) + " samples/s");
             }
         }
-        metrics.keySet().stream().sorted(Comparator.comparing((String key) -> !key.contains("loss")).thenComparing(key -> key)).limit(3)
+        metrics.keySet().stream()
+                .sorted(Comparator.comparing((String key) -> !key.contains("loss"))
+                        .thenComparing(key -> key))
+                .limit(3)
                 .forEach(key -> metric(key).ifPresent(metric -> text.add(metric.toString())));
         return text.toString();
     }
@@ -205,12 +219,14 @@ public final class TrainingMonitor implements AutoCloseable {
     private void warn(String warning) {
         if (warnings.size() < MOST_WARNINGS && warnings.add(warning)) {
             // Off the loop's thread, since a log can block.
-            ForkJoinPool.commonPool().execute(() ->  System.getLogger(TrainingMonitor.class.getName()).log(System.Logger.Level.WARNING, warning));
+            ForkJoinPool.commonPool()
+                    .execute(() -> System.getLogger(TrainingMonitor.class.getName())
+                            .log(System.Logger.Level.WARNING, warning));
         }
     }
 
-    private long epochMicros(long nanoTime) {
-        return epochMicrosAtOrigin + (nanoTime - origin) / 1000;
+    private long epochNanos(long nanoTime) {
+        return epochNanosAtOrigin + (nanoTime - origin);
     }
 
     private void requireOpen() {

@@ -11,6 +11,7 @@ import java.util.OptionalDouble;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+
 /**
  * What a {@link TrainingMonitor} held at one moment, as immutable data.
  *
@@ -18,7 +19,14 @@ import java.util.stream.Stream;
  * @param sections step time by section, under the section "step"
  * @param lostEvents events that a sink was too slow for, or threw on
  */
-public record TrainingSnapshot(long steps, long samples, long elapsedNanos, LatencySnapshot sections, Map<String, MetricSnapshot> metrics, long lostEvents, List<String> warnings) {
+public record TrainingSnapshot(
+        long steps,
+        long samples,
+        long elapsedNanos,
+        LatencySnapshot sections,
+        Map<String, MetricSnapshot> metrics,
+        long lostEvents,
+        List<String> warnings) {
     public TrainingSnapshot {
         metrics = Collections.unmodifiableMap(new TreeMap<>(metrics));
         warnings = warnings.stream().distinct().sorted().toList();
@@ -33,8 +41,14 @@ public record TrainingSnapshot(long steps, long samples, long elapsedNanos, Late
     public TrainingSnapshot merge(TrainingSnapshot other) {
         Map<String, MetricSnapshot> both = new HashMap<>(metrics);
         other.metrics.forEach((key, metric) -> both.merge(key, metric, MetricSnapshot::merge));
-        return new TrainingSnapshot(steps + other.steps, samples + other.samples, Math.max(elapsedNanos, other.elapsedNanos), sections.merge(other.sections), both,
-                lostEvents + other.lostEvents, Stream.concat(warnings.stream(), other.warnings.stream()).toList());
+        return new TrainingSnapshot(
+                steps + other.steps,
+                samples + other.samples,
+                Math.max(elapsedNanos, other.elapsedNanos),
+                sections.merge(other.sections),
+                both,
+                lostEvents + other.lostEvents,
+                Stream.concat(warnings.stream(), other.warnings.stream()).toList());
     }
 
     public String toJson() {
@@ -47,10 +61,18 @@ public record TrainingSnapshot(long steps, long samples, long elapsedNanos, Late
 
     @Override
     public String toString() {
-        return steps + " steps" + samplesPerSecond().stream().mapToObj(rate -> ", " + Units.number(rate) + " samples/s").collect(Collectors.joining()) + "\n"
-                + metrics.values().stream().map(metric -> Units.printable(metric.toString()) + "\n").collect(Collectors.joining())
+        return steps + " steps"
+                + samplesPerSecond().stream()
+                        .mapToObj(rate -> ", " + Units.number(rate) + " samples/s")
+                        .collect(Collectors.joining())
+                + "\n"
+                + metrics.values().stream()
+                        .map(metric -> Units.printable(metric.toString()) + "\n")
+                        .collect(Collectors.joining())
                 + "\n" + sections
                 + (lostEvents == 0 ? "" : "! sinks lost " + lostEvents + " events\n")
-                + warnings.stream().map(warning -> "! " + Units.printable(warning) + "\n").collect(Collectors.joining());
+                + warnings.stream()
+                        .map(warning -> "! " + Units.printable(warning) + "\n")
+                        .collect(Collectors.joining());
     }
 }

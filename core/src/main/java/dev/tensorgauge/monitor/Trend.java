@@ -4,9 +4,12 @@ import dev.tensorgauge.stats.LineFit;
 import java.util.Arrays;
 import java.util.Locale;
 import java.util.stream.IntStream;
+
 /** Which way a series is going. */
 public enum Trend {
-    RISING, FALLING, STABLE;
+    RISING,
+    FALLING,
+    STABLE;
 
     private static final double LEAST_CHANGE = 0.05;
     private static final double LEAST_STANDARD_ERRORS = 3;
@@ -17,15 +20,20 @@ public enum Trend {
      */
     public static Trend of(double... series) {
         double[] values = Arrays.stream(series).filter(Double::isFinite).toArray();
-        double size = Arrays.stream(values).map(value -> Math.abs(value) / values.length).sum();
+        double size = Arrays.stream(values)
+                .map(value -> Math.abs(value) / values.length)
+                .sum();
         if (values.length < 2 || size == 0) {
             return STABLE;
         }
         double count = values.length;
-        LineFit fit = LineFit.of(IntStream.range(0, values.length).asDoubleStream().toArray(), Arrays.stream(values).map(value -> value / size).toArray());
+        LineFit fit = LineFit.of(
+                IntStream.range(0, values.length).asDoubleStream().toArray(),
+                Arrays.stream(values).map(value -> value / size).toArray());
         double change = Math.abs(fit.slope()) * (count - 1);
         double scatter = fit.slopeError() * Math.sqrt(count * (count * count - 1) / 12);
-        boolean noise = values.length > 2 && (change < scatter || Math.abs(fit.slope()) < LEAST_STANDARD_ERRORS * fit.slopeError());
+        boolean noise = values.length > 2
+                && (change < scatter || Math.abs(fit.slope()) < LEAST_STANDARD_ERRORS * fit.slopeError());
         return change < LEAST_CHANGE || noise ? STABLE : fit.slope() > 0 ? RISING : FALLING;
     }
 

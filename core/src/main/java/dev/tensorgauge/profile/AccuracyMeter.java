@@ -4,6 +4,7 @@ import java.util.Arrays;
 import java.util.EnumMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+
 /**
  * Compares a candidate's outputs with a reference's, one sample at a time, in constant memory and double precision.
  * A sample with a NaN or an infinity is counted apart and kept out of the figures. Thread-safe.
@@ -36,7 +37,8 @@ public final class AccuracyMeter {
     /** Adds logits with the true class or next token, which also gives each side's accuracy and perplexity. */
     public void addLogits(float[] reference, float[] candidate, int label) {
         if (label < 0 || label >= reference.length) {
-            throw new IllegalArgumentException("label is " + label + " for " + reference.length + " logits; use 0 to " + (reference.length - 1));
+            throw new IllegalArgumentException(
+                    "label is " + label + " for " + reference.length + " logits; use 0 to " + (reference.length - 1));
         }
         record(null, widen(reference), widen(candidate), true, label);
     }
@@ -52,11 +54,12 @@ public final class AccuracyMeter {
 
     private void record(@Nullable String name, double[] reference, double[] candidate, boolean logits, int label) {
         if (reference.length != candidate.length || reference.length == 0) {
-            throw new IllegalArgumentException("the reference has " + reference.length + " values and the candidate " + candidate.length
-                    + "; give two outputs of the same length, 1 or more");
+            throw new IllegalArgumentException("the reference has " + reference.length + " values and the candidate "
+                    + candidate.length + "; give two outputs of the same length, 1 or more");
         }
         Map<AccuracySnapshot.Sum, Double> sums = new EnumMap<>(AccuracySnapshot.Sum.class);
-        boolean finite = Arrays.stream(reference).allMatch(Double::isFinite) && Arrays.stream(candidate).allMatch(Double::isFinite);
+        boolean finite = Arrays.stream(reference).allMatch(Double::isFinite)
+                && Arrays.stream(candidate).allMatch(Double::isFinite);
         double maxError = finite ? compareVectors(reference, candidate, sums) : 0;
         if (finite && logits) {
             compareLogits(reference, candidate, label, sums);
@@ -71,7 +74,8 @@ public final class AccuracyMeter {
     }
 
     /** Fills in the sums that any two vectors have, and returns their largest difference. */
-    private static double compareVectors(double[] reference, double[] candidate, Map<AccuracySnapshot.Sum, Double> sums) {
+    private static double compareVectors(
+            double[] reference, double[] candidate, Map<AccuracySnapshot.Sum, Double> sums) {
         double dot = 0;
         double signal = 0;
         double candidateSquares = 0;
@@ -95,7 +99,8 @@ public final class AccuracyMeter {
         return maxError;
     }
 
-    private static void compareLogits(double[] reference, double[] candidate, int label, Map<AccuracySnapshot.Sum, Double> sums) {
+    private static void compareLogits(
+            double[] reference, double[] candidate, int label, Map<AccuracySnapshot.Sum, Double> sums) {
         int referenceTop = argMax(reference);
         int candidateTop = argMax(candidate);
         double referenceNorm = logSumExp(reference, reference[referenceTop]);

@@ -14,6 +14,7 @@ import java.util.StringJoiner;
 import java.util.function.DoubleUnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+
 /** What an {@link AccuracyMeter} has seen, immutable. A figure is empty until a sample gives it. */
 public final class AccuracySnapshot {
     private static final int WORST_KEPT = 5;
@@ -22,14 +23,27 @@ public final class AccuracySnapshot {
             .thenComparingDouble(Sample::maxError);
 
     static final AccuracySnapshot EMPTY = new AccuracySnapshot(new State(Map.of(), 0, List.of()));
-    static final AccuracySnapshot NOT_FINITE = new AccuracySnapshot(new State(Map.of(Sum.NOT_FINITE, "1"), 0, List.of()));
+    static final AccuracySnapshot NOT_FINITE =
+            new AccuracySnapshot(new State(Map.of(Sum.NOT_FINITE, "1"), 0, List.of()));
 
     /** One of the samples that agreed least. An unnamed one is "#n", for the meter's nth from 0. */
     public record Sample(String name, double cosineSimilarity, double maxError) {}
 
     enum Sum {
-        SAMPLES, NOT_FINITE, VALUES, SIGNAL, SQUARED_ERROR, COSINE, LOGIT_SAMPLES, DIVERGENCE, AGREEMENTS, LABELLED_SAMPLES,
-        REFERENCE_CORRECT, CANDIDATE_CORRECT, REFERENCE_SURPRISE, CANDIDATE_SURPRISE
+        SAMPLES,
+        NOT_FINITE,
+        VALUES,
+        SIGNAL,
+        SQUARED_ERROR,
+        COSINE,
+        LOGIT_SAMPLES,
+        DIVERGENCE,
+        AGREEMENTS,
+        LABELLED_SAMPLES,
+        REFERENCE_CORRECT,
+        CANDIDATE_CORRECT,
+        REFERENCE_SURPRISE,
+        CANDIDATE_SURPRISE
     }
 
     /** The stored form. Sums are decimal strings, which no JSON reader rounds. */
@@ -126,8 +140,12 @@ public final class AccuracySnapshot {
     }
 
     public AccuracySnapshot merge(AccuracySnapshot other) {
-        List<Sample> bothWorst = Stream.concat(worst.stream(), other.worst.stream()).sorted(WORST_FIRST).limit(WORST_KEPT).toList();
-        AccuracySnapshot both = new AccuracySnapshot(new State(Map.of(), Math.max(maxError, other.maxError), bothWorst));
+        List<Sample> bothWorst = Stream.concat(worst.stream(), other.worst.stream())
+                .sorted(WORST_FIRST)
+                .limit(WORST_KEPT)
+                .toList();
+        AccuracySnapshot both =
+                new AccuracySnapshot(new State(Map.of(), Math.max(maxError, other.maxError), bothWorst));
         both.sums.putAll(sums);
         other.sums.forEach((sum, value) -> both.sums.merge(sum, value, BigDecimal::add));
         return both;
@@ -154,7 +172,8 @@ public final class AccuracySnapshot {
     private OptionalDouble ratio(Sum above, Sum below, DoubleUnaryOperator then) {
         return sum(below).signum() == 0
                 ? OptionalDouble.empty()
-                : OptionalDouble.of(then.applyAsDouble(sum(above).divide(sum(below), MathContext.DECIMAL128).doubleValue()));
+                : OptionalDouble.of(then.applyAsDouble(
+                        sum(above).divide(sum(below), MathContext.DECIMAL128).doubleValue()));
     }
 
     @Override
@@ -178,7 +197,9 @@ public final class AccuracySnapshot {
         maxError().ifPresent(value -> text.add("max error " + Units.number(value)));
         klDivergence().ifPresent(value -> text.add("KL " + Units.number(value)));
         top1Agreement().ifPresent(value -> text.add("top-1 agreement " + Units.percent(value)));
-        candidateAccuracy().ifPresent(value -> text.add("accuracy " + Units.percent(value) + " against " + Units.percent(referenceAccuracy().orElseThrow())));
+        candidateAccuracy()
+                .ifPresent(value -> text.add("accuracy " + Units.percent(value) + " against "
+                        + Units.percent(referenceAccuracy().orElseThrow())));
         return text.toString();
     }
 }

@@ -4,6 +4,7 @@ import java.util.List;
 import java.util.OptionalDouble;
 import java.util.OptionalLong;
 import java.util.ServiceLoader;
+
 /**
  * A window on an accelerator. Backends offer theirs through {@link ServiceLoader}; implement it to bring any other
  * runtime's device into the profilers. Implementations are thread-safe.
@@ -35,6 +36,8 @@ public interface DeviceProbe {
 
     /** The probes of the backends that are on the class or module path. */
     static List<DeviceProbe> installed() {
-        return ServiceLoader.load(DeviceProbe.class).stream().map(ServiceLoader.Provider::get).toList();
+        return ServiceLoader.load(DeviceProbe.class).stream()
+                .map(ServiceLoader.Provider::get)
+                .toList();
     }
 }

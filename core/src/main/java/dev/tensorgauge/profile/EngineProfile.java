@@ -3,19 +3,23 @@ package dev.tensorgauge.profile;
 import dev.tensorgauge.internal.Json;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
+
 /**
  * One engine's load and generation, as immutable data.
  *
  * @param compute the path that ran, such as "cpu vector-512"
  * @param ciFail whether a budget broke
  */
-public record EngineProfile(@Nullable String compute, LoadTimes load, @Nullable GenerateTimes generate, boolean ciFail) {
+public record EngineProfile(
+        @Nullable String compute, LoadTimes load, @Nullable GenerateTimes generate, boolean ciFail) {
     /** Sums two profiles of the same compute path. */
     public EngineProfile merge(EngineProfile other) {
         if (!Objects.equals(compute, other.compute)) {
-            throw new IllegalArgumentException("can't merge '" + compute + "' with '" + other.compute + "'; merge profiles of one compute path");
+            throw new IllegalArgumentException(
+                    "can't merge '" + compute + "' with '" + other.compute + "'; merge profiles of one compute path");
         }
-        GenerateTimes both = generate == null ? other.generate : other.generate == null ? generate : generate.merge(other.generate);
+        GenerateTimes both =
+                generate == null ? other.generate : other.generate == null ? generate : generate.merge(other.generate);
         return new EngineProfile(compute, load.merge(other.load), both, ciFail || other.ciFail);
     }
 

@@ -3,6 +3,7 @@ package dev.tensorgauge.profile;
 import dev.tensorgauge.stats.LineFit;
 import java.util.Arrays;
 import java.util.stream.IntStream;
+
 /** The low points of a level over any length of time, in fixed memory: when it is full, neighbours merge. Not thread-safe. */
 final class FloorSeries {
     private static final int CAPACITY = 64;
@@ -48,7 +49,11 @@ final class FloorSeries {
             return Leak.UNKNOWN;
         }
         LineFit fit = LineFit.of(Arrays.copyOf(seconds, size), Arrays.copyOf(floors, size));
-        double[] quarters = IntStream.range(0, 4).mapToDouble(i -> Arrays.stream(floors, i * size / 4, (i + 1) * size / 4).min().orElseThrow()).toArray();
+        double[] quarters = IntStream.range(0, 4)
+                .mapToDouble(i -> Arrays.stream(floors, i * size / 4, (i + 1) * size / 4)
+                        .min()
+                        .orElseThrow())
+                .toArray();
         double growth = quarters[3] - quarters[0];
         boolean keepsRising = IntStream.range(1, 4).allMatch(i -> quarters[i] - quarters[i - 1] > growth / 10);
         return new Leak(growth > leastGrowth && keepsRising ? ifGrowing : Leak.Verdict.STABLE, fit.slope());

@@ -1,5 +1,7 @@
 package dev.tensorgauge.profile;
 
+import com.sun.management.GarbageCollectionNotificationInfo;
+import com.sun.management.GcInfo;
 import java.lang.management.GarbageCollectorMXBean;
 import java.lang.management.ManagementFactory;
 import java.lang.management.MemoryPoolMXBean;
@@ -11,14 +13,12 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
-import com.sun.management.GarbageCollectionNotificationInfo;
-import com.sun.management.GcInfo;
 import javax.management.ListenerNotFoundException;
 import javax.management.Notification;
 import javax.management.NotificationEmitter;
 import javax.management.NotificationListener;
 import javax.management.openmbean.CompositeData;
+import org.jspecify.annotations.Nullable;
 
 /** Tells how full the heap was just before and after each collection: its true peaks, and its floors. */
 final class GcWatcher implements AutoCloseable {
@@ -26,7 +26,9 @@ final class GcWatcher implements AutoCloseable {
     record Collection(long usedBefore, long usedAfter, boolean full) {}
 
     private final Set<String> heapPools = ManagementFactory.getMemoryPoolMXBeans().stream()
-            .filter(pool -> pool.getType() == MemoryType.HEAP).map(MemoryPoolMXBean::getName).collect(Collectors.toSet());
+            .filter(pool -> pool.getType() == MemoryType.HEAP)
+            .map(MemoryPoolMXBean::getName)
+            .collect(Collectors.toSet());
     private final List<GarbageCollectorMXBean> collectors = ManagementFactory.getGarbageCollectorMXBeans();
     private final NotificationListener listener = this::notified;
     private final Consumer<Collection> consumer;
@@ -50,7 +52,9 @@ final class GcWatcher implements AutoCloseable {
     /** Tells of the latest collections now, since notifications come late. */
     void catchUp() {
         for (GarbageCollectorMXBean collector : collectors) {
-            GcInfo last = collector instanceof com.sun.management.GarbageCollectorMXBean detailed ? detailed.getLastGcInfo() : null;
+            GcInfo last = collector instanceof com.sun.management.GarbageCollectorMXBean detailed
+                    ? detailed.getLastGcInfo()
+                    : null;
             if (last != null) {
                 tell(collector.getName(), last);
             }
@@ -59,7 +63,8 @@ final class GcWatcher implements AutoCloseable {
 
     private void notified(Notification notification, @Nullable Object unused) {
         if (notification.getType().equals(GarbageCollectionNotificationInfo.GARBAGE_COLLECTION_NOTIFICATION)) {
-            GarbageCollectionNotificationInfo info = GarbageCollectionNotificationInfo.from((CompositeData) notification.getUserData());
+            GarbageCollectionNotificationInfo info =
+                    GarbageCollectionNotificationInfo.from((CompositeData) notification.getUserData());
             tell(info.getGcName(), info.getGcInfo());
         }
     }
@@ -73,12 +78,18 @@ final class GcWatcher implements AutoCloseable {
         }
         // The pauses of a concurrent collector come with no sizes.
         if (isNew && before > 0) {
-            consumer.accept(new Collection(before, used(info.getMemoryUsageAfterGc()), collector.matches(".*(Old|MarkSweep|Major Cycles).*|(ZGC|Shenandoah) Cycles")));
+            consumer.accept(new Collection(
+                    before,
+                    used(info.getMemoryUsageAfterGc()),
+                    collector.matches(".*(Old|MarkSweep|Major Cycles).*|(ZGC|Shenandoah) Cycles")));
         }
     }
 
     private long used(Map<String, MemoryUsage> pools) {
-        return pools.entrySet().stream().filter(pool -> heapPools.contains(pool.getKey())).mapToLong(pool -> pool.getValue().getUsed()).sum();
+        return pools.entrySet().stream()
+                .filter(pool -> heapPools.contains(pool.getKey()))
+                .mapToLong(pool -> pool.getValue().getUsed())
+                .sum();
     }
 
     @Override

@@ -3,6 +3,7 @@ package dev.tensorgauge.profile;
 import dev.tensorgauge.internal.Require;
 import java.time.Duration;
 import java.util.Optional;
+
 /**
  * Times token generation: call {@link #beginRequest}, {@link #token} as each token appears, and {@link #endRequest}.
  * It follows one request at a time, whose calls may come from any thread; give each concurrent caller its own, and
@@ -81,8 +82,15 @@ public final class GenerateProfile {
 
     /** Empty before the first token. */
     public synchronized Optional<GenerateTimes> snapshot() {
-        return firstTokens.build().map(first -> GenerateTimes.of(
-                first, perToken.build().orElse(null), gaps.build().orElse(null), promptTokens, decodedTokens, gemm));
+        return firstTokens
+                .build()
+                .map(first -> GenerateTimes.of(
+                        first,
+                        perToken.build().orElse(null),
+                        gaps.build().orElse(null),
+                        promptTokens,
+                        decodedTokens,
+                        gemm));
     }
 
     public synchronized void reset() {

@@ -2,6 +2,7 @@ package dev.tensorgauge.profile;
 
 import dev.tensorgauge.internal.Json;
 import org.jspecify.annotations.Nullable;
+
 /**
  * A snapshot of a {@link GenerateProfile}. Milliseconds are means for one request; rates count the whole batch.
  *
@@ -11,17 +12,30 @@ import org.jspecify.annotations.Nullable;
  * @param tokenGaps every real gap between two tokens, which shows the stalls that a mean hides
  */
 public record GenerateTimes(
-        double prefillMs, @Nullable Double decodeMs, @Nullable Double prefillTokensPerSec, @Nullable Double decodeTokensPerSec,
-        @Nullable Double gemmAttnMs, @Nullable Double gemmFfnMs, @Nullable Double gemmLmHeadMs,
-        LatencyStats timeToFirstToken, @Nullable LatencyStats timePerOutputToken, @Nullable LatencyStats tokenGaps,
-        long promptTokens, long decodedTokens, Gemm gemm) {
+        double prefillMs,
+        @Nullable Double decodeMs,
+        @Nullable Double prefillTokensPerSec,
+        @Nullable Double decodeTokensPerSec,
+        @Nullable Double gemmAttnMs,
+        @Nullable Double gemmFfnMs,
+        @Nullable Double gemmLmHeadMs,
+        LatencyStats timeToFirstToken,
+        @Nullable LatencyStats timePerOutputToken,
+        @Nullable LatencyStats tokenGaps,
+        long promptTokens,
+        long decodedTokens,
+        Gemm gemm) {
 
     /** Time in weight multiplications, summed over the requests that were looked into. */
     public record Gemm(long requests, long attentionNanos, long ffnNanos, long lmHeadNanos) {
         static final Gemm NONE = new Gemm(0, 0, 0, 0);
 
         Gemm plus(Gemm other) {
-            return new Gemm(requests + other.requests, attentionNanos + other.attentionNanos, ffnNanos + other.ffnNanos, lmHeadNanos + other.lmHeadNanos);
+            return new Gemm(
+                    requests + other.requests,
+                    attentionNanos + other.attentionNanos,
+                    ffnNanos + other.ffnNanos,
+                    lmHeadNanos + other.lmHeadNanos);
         }
 
         private @Nullable Double millisEach(long nanos) {
@@ -29,15 +43,29 @@ public record GenerateTimes(
         }
     }
 
-    static GenerateTimes of(LatencyStats first, @Nullable LatencyStats perToken, @Nullable LatencyStats gaps, long promptTokens, long decodedTokens, Gemm gemm) {
+    static GenerateTimes of(
+            LatencyStats first,
+            @Nullable LatencyStats perToken,
+            @Nullable LatencyStats gaps,
+            long promptTokens,
+            long decodedTokens,
+            Gemm gemm) {
         long prefillNanos = first.total().toNanos();
         long decodeNanos = gaps == null ? 0 : gaps.total().toNanos();
         return new GenerateTimes(
                 prefillNanos / 1e6 / first.count(),
                 gaps == null ? null : decodeNanos / 1e6 / first.count(),
-                rate(promptTokens, prefillNanos), rate(decodedTokens, decodeNanos),
-                gemm.millisEach(gemm.attentionNanos), gemm.millisEach(gemm.ffnNanos), gemm.millisEach(gemm.lmHeadNanos),
-                first, perToken, gaps, promptTokens, decodedTokens, gemm);
+                rate(promptTokens, prefillNanos),
+                rate(decodedTokens, decodeNanos),
+                gemm.millisEach(gemm.attentionNanos),
+                gemm.millisEach(gemm.ffnNanos),
+                gemm.millisEach(gemm.lmHeadNanos),
+                first,
+                perToken,
+                gaps,
+                promptTokens,
+                decodedTokens,
+                gemm);
     }
 
     private static @Nullable Double rate(long tokens, long nanos) {
@@ -49,7 +77,9 @@ public record GenerateTimes(
                 timeToFirstToken.merge(other.timeToFirstToken),
                 LatencyStats.mergeEither(timePerOutputToken, other.timePerOutputToken),
                 LatencyStats.mergeEither(tokenGaps, other.tokenGaps),
-                promptTokens + other.promptTokens, decodedTokens + other.decodedTokens, gemm.plus(other.gemm));
+                promptTokens + other.promptTokens,
+                decodedTokens + other.decodedTokens,
+                gemm.plus(other.gemm));
     }
 
     public String toJson() {

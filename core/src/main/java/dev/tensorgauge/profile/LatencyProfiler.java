@@ -1,6 +1,5 @@
 package dev.tensorgauge.profile;
 
-import java.util.concurrent.atomic.AtomicInteger;
 import dev.tensorgauge.internal.Require;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -10,9 +9,10 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+
 /**
  * Times named sections of a loop that may run for weeks.
  *
@@ -33,6 +33,7 @@ public final class LatencyProfiler {
     public static final String OVERFLOW_LABEL = "(other)";
 
     private static final int MOST_NODES = 2048;
+    private static final int DEEPEST_NODE = 64;
 
     final boolean enabled;
     final SpanListener listener;
@@ -79,7 +80,9 @@ public final class LatencyProfiler {
 
     private synchronized Section addSection(String label) {
         boolean hasRoom = sections.size() < maxLabels || sections.containsKey(label);
-        return hasRoom && !label.equals(OVERFLOW_LABEL) ? sections.computeIfAbsent(label, name -> new Section(this, name)) : overflow;
+        return hasRoom && !label.equals(OVERFLOW_LABEL)
+                ? sections.computeIfAbsent(label, name -> new Section(this, name))
+                : overflow;
     }
 
     /** Opens a span, for try-with-resources. */
@@ -145,7 +148,8 @@ public final class LatencyProfiler {
         Map<String, Long> unmatched = new HashMap<>();
         Map<String, Long> abandoned = new HashMap<>();
         List<LatencySnapshot.Node> tree = new ArrayList<>();
-        Stream.concat(sections.values().stream(), Stream.of(overflow)).forEach(section -> section.read(reading, stats, unmatched, abandoned, tree));
+        Stream.concat(sections.values().stream(), Stream.of(overflow))
+                .forEach(section -> section.read(reading, stats, unmatched, abandoned, tree));
         return new LatencySnapshot(stats, tree, unmatched, abandoned);
     }
 
@@ -163,7 +167,11 @@ public final class LatencyProfiler {
     /** A section's place under a parent. Once the tree is at its limit, new places go to the top level instead. */
     SectionNode node(@Nullable SectionNode parent, Section section) {
         SectionNode known = (parent == null ? root : parent).child(section);
-        return known != null ? known : parent == null || nodes.get() >=  MOST_NODES ? topLevel(section) : add(parent, section);
+        return known != null
+                ? known
+                : parent == null || nodes.get() >= MOST_NODES || parent.depth >= DEEPEST_NODE
+                        ? topLevel(section)
+                        : add(parent, section);
     }
 
     private SectionNode topLevel(Section section) {

@@ -16,6 +16,7 @@ import java.util.TreeMap;
 import java.util.function.BinaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+
 /**
  * What a {@link LatencyProfiler} held at one moment, as immutable data. {@link #toString} is a table and the tree.
  *
@@ -23,8 +24,13 @@ import java.util.stream.Stream;
  * @param unmatchedEnds by label, ends that had no start on their thread; they are in no other figure
  * @param abandonedStarts by label, starts that were given up because too many were open on one thread
  */
-public record LatencySnapshot(Map<String, LatencyStats> sections, List<Node> tree, Map<String, Long> unmatchedEnds, Map<String, Long> abandonedStarts) {
-    private static final Comparator<Node> BY_PATH = (a, b) -> Arrays.compare(a.path().toArray(String[]::new), b.path().toArray(String[]::new));
+public record LatencySnapshot(
+        Map<String, LatencyStats> sections,
+        List<Node> tree,
+        Map<String, Long> unmatchedEnds,
+        Map<String, Long> abandonedStarts) {
+    private static final Comparator<Node> BY_PATH =
+            (a, b) -> Arrays.compare(a.path().toArray(String[]::new), b.path().toArray(String[]::new));
 
     public LatencySnapshot {
         sections = Collections.unmodifiableMap(new TreeMap<>(sections));
@@ -48,7 +54,8 @@ public record LatencySnapshot(Map<String, LatencyStats> sections, List<Node> tre
         }
 
         private Node plus(Node other) {
-            return new Node(path, count + other.count, totalNanos.add(other.totalNanos), selfNanos.add(other.selfNanos));
+            return new Node(
+                    path, count + other.count, totalNanos.add(other.totalNanos), selfNanos.add(other.selfNanos));
         }
     }
 
@@ -62,10 +69,12 @@ public record LatencySnapshot(Map<String, LatencyStats> sections, List<Node> tre
 
     /** What one profiler would hold had it recorded both. */
     public LatencySnapshot merge(LatencySnapshot other) {
-        Map<List<String>, Node> nodes = Stream.concat(tree.stream(), other.tree.stream()).collect(Collectors.toMap(Node::path, node -> node, Node::plus));
+        Map<List<String>, Node> nodes = Stream.concat(tree.stream(), other.tree.stream())
+                .collect(Collectors.toMap(Node::path, node -> node, Node::plus));
         return new LatencySnapshot(
                 union(sections, other.sections, LatencyStats::merge), List.copyOf(nodes.values()),
-                union(unmatchedEnds, other.unmatchedEnds, Long::sum), union(abandonedStarts, other.abandonedStarts, Long::sum));
+                union(unmatchedEnds, other.unmatchedEnds, Long::sum),
+                        union(abandonedStarts, other.abandonedStarts, Long::sum));
     }
 
     private static <V> Map<String, V> union(Map<String, V> first, Map<String, V> second, BinaryOperator<V> merger) {
@@ -85,23 +94,37 @@ public record LatencySnapshot(Map<String, LatencyStats> sections, List<Node> tre
     @Override
     public String toString() {
         TextTable table = new TextTable("section", "count", "mean", "median", "p95", "p99", "min", "max", "std");
-        sections.forEach((label, stats) -> table.add(label, String.valueOf(stats.count()), Units.duration(stats.mean()), Units.duration(stats.median()),
-                Units.duration(stats.p95()), Units.duration(stats.p99()), Units.duration(stats.min()), Units.duration(stats.max()),
+        sections.forEach((label, stats) -> table.add(
+                label,
+                String.valueOf(stats.count()),
+                Units.duration(stats.mean()),
+                Units.duration(stats.median()),
+                Units.duration(stats.p95()),
+                Units.duration(stats.p99()),
+                Units.duration(stats.min()),
+                Units.duration(stats.max()),
                 stats.standardDeviation().map(Units::duration).orElse(null)));
         StringBuilder text = new StringBuilder(sections.isEmpty() ? "no sections\n" : table.toString());
         if (tree.stream().anyMatch(node -> node.path().size() > 1)) {
             TextTable nested = new TextTable("tree", "count", "total", "self");
-            tree.forEach(node -> nested.add(indented(node.path()), String.valueOf(node.count()), Units.duration(node.total()), Units.duration(node.self())));
+            tree.forEach(node -> nested.add(
+                    indented(node.path()),
+                    String.valueOf(node.count()),
+                    Units.duration(node.total()),
+                    Units.duration(node.self())));
             text.append('\n').append(nested);
         }
-        unmatchedEnds.forEach((label, count) -> text.append("! " + Units.printable(label) + ": " + count + " ends had no start on their thread, and are not counted\n"));
-        abandonedStarts.forEach((label, count) -> text.append("! " + Units.printable(label) + ": " + count + " starts were never ended\n"));
+        unmatchedEnds.forEach((label, count) -> text.append("! " + Units.printable(label) + ": " + count
+                + " ends had no start on their thread, and are not counted\n"));
+        abandonedStarts.forEach((label, count) ->
+                text.append("! " + Units.printable(label) + ": " + count + " starts were never ended\n"));
         return text.toString();
     }
 
     /** In full where the parent is still open, and so has no line to stand under. */
     private String indented(List<String> path) {
-        boolean parentShown = node(path.subList(0, path.size() - 1).toArray(String[]::new)).isPresent();
+        boolean parentShown =
+                node(path.subList(0, path.size() - 1).toArray(String[]::new)).isPresent();
         return parentShown ? "  ".repeat(path.size() - 1) + path.get(path.size() - 1) : String.join(" > ", path);
     }
 }

@@ -2,7 +2,6 @@ package dev.tensorgauge.profile;
 
 import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonValue;
-import java.util.concurrent.TimeUnit;
 import dev.tensorgauge.internal.Distribution;
 import dev.tensorgauge.internal.Require;
 import dev.tensorgauge.internal.Units;
@@ -10,7 +9,9 @@ import java.math.BigInteger;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
+
 /**
  * The durations of one section, immutable. Count, total, min and max are exact; mean and standard deviation follow
  * from exact sums; percentiles are nearest-rank and within 0.1%. There is always at least one duration.
@@ -65,7 +66,9 @@ public final class LatencyStats {
 
     /** The sample standard deviation, which a single duration doesn't have. */
     public Optional<Duration> standardDeviation() {
-        return count() < 2 ? Optional.empty() : Optional.of(Duration.ofNanos(Math.round(distribution.standardDeviation())));
+        return count() < 2
+                ? Optional.empty()
+                : Optional.of(Duration.ofNanos(Math.round(distribution.standardDeviation())));
     }
 
     /** What one profiler would hold had it recorded both. */
@@ -78,7 +81,13 @@ public final class LatencyStats {
 
     @JsonValue
     Stored stored() {
-        return new Stored(count(), distribution.mean() / 1e6, distribution.percentile(50) / 1e6, distribution.percentile(95) / 1e6, distribution.percentile(99) / 1e6, distribution.stored());
+        return new Stored(
+                count(),
+                distribution.mean() / 1e6,
+                distribution.percentile(50) / 1e6,
+                distribution.percentile(95) / 1e6,
+                distribution.percentile(99) / 1e6,
+                distribution.stored());
     }
 
     @JsonCreator(mode = JsonCreator.Mode.DELEGATING)
@@ -135,7 +144,8 @@ public final class LatencyStats {
 
     @Override
     public String toString() {
-        return "count " + count() + ", mean " + Units.duration(mean()) + ", median " + Units.duration(median()) + ", p95 "
-                + Units.duration(p95()) + ", p99 " + Units.duration(p99()) + ", max " + Units.duration(max());
+        return "count " + count() + ", mean " + Units.duration(mean()) + ", median " + Units.duration(median())
+                + ", p95 " + Units.duration(p95()) + ", p99 " + Units.duration(p99()) + ", max "
+                + Units.duration(max());
     }
 }

@@ -3,6 +3,7 @@ package dev.tensorgauge.profile;
 import dev.tensorgauge.internal.Units;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
+
 /**
  * Whether memory keeps growing.
  *

@@ -5,6 +5,7 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.Map;
+
 /**
  * Where the time of one load went. Make one and hand it to the loader: nothing is global, so loads that run at once
  * can't mix.

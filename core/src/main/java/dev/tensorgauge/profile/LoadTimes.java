@@ -8,13 +8,19 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Collectors;
+
 /**
  * A snapshot of a {@link LoadProfile}. A phase that did not occur took 0.
  *
  * @param phaseNanos every phase that occurred, which together make up the total
  */
 public record LoadTimes(
-        double totalMs, double mmapMs, double dequantMs, double unrotateMs, double materializeMs, double cudaUploadMs,
+        double totalMs,
+        double mmapMs,
+        double dequantMs,
+        double unrotateMs,
+        double materializeMs,
+        double cudaUploadMs,
         Map<String, Long> phaseNanos) {
     public LoadTimes {
         phaseNanos = Collections.unmodifiableMap(new LinkedHashMap<>(phaseNanos));

@@ -2,6 +2,7 @@ package dev.tensorgauge.profile;
 
 import dev.tensorgauge.internal.Units;
 import java.util.Locale;
+
 /** One thing that a {@link MemoryProfiler} reads. All are bytes, but for the two counters of the collector. */
 public enum MemoryFigure {
     HEAP_USED,

@@ -5,6 +5,7 @@ import dev.tensorgauge.internal.Jvm;
 import dev.tensorgauge.internal.Require;
 import dev.tensorgauge.internal.Ticker;
 import java.lang.management.ManagementFactory;
+import java.lang.ref.WeakReference;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -14,6 +15,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
+
 /**
  * Watches a process's memory: labelled snapshots, the peaks between them, and whether it leaks. Thread-safe.
  *
@@ -41,10 +43,17 @@ public final class MemoryProfiler implements AutoCloseable {
     private long serial;
 
     /** What {@link #reset} starts afresh. */
-    private record Watch(String id, MemorySnapshot start, @Nullable Long highWaterMark, FloorSeries live, FloorSeries afterAnyGc, FloorSeries offHeap) {}
+    private record Watch(
+            String id,
+            MemorySnapshot start,
+            @Nullable Long highWaterMark,
+            FloorSeries live,
+            FloorSeries afterAnyGc,
+            FloorSeries offHeap) {}
 
     /** Heap bytes for each call; null where the JVM doesn't count, as on a virtual thread. */
-    public record Allocation(@Nullable Double onThisThread, @Nullable Double onAllThreads) {}
+    public record Allocation(
+            @Nullable Double onThisThread, @Nullable Double onAllThreads) {}
 
     public MemoryProfiler() {
         this(Duration.ofMillis(50), DeviceProbe.installed());
@@ -57,13 +66,21 @@ public final class MemoryProfiler implements AutoCloseable {
         watch = newWatch(reader);
         peaks.putAll(watch.start().figures());
         WeakReference<MemoryProfiler> weak = new WeakReference<>(this);
-        collections = new GcWatcher(collection -> Optional.ofNullable(weak.get()).ifPresent(profiler -> profiler.collected(collection)));
-        sampler = Ticker.whileReachable("tensorgauge-memory", sampleEvery, this, MemoryProfiler::sample, collections::close);
+        collections = new GcWatcher(
+                collection -> Optional.ofNullable(weak.get()).ifPresent(profiler -> profiler.collected(collection)));
+        sampler = Ticker.whileReachable(
+                "tensorgauge-memory", sampleEvery, this, MemoryProfiler::sample, collections::close);
     }
 
     private static Watch newWatch(MemoryReader reader) {
         MemorySnapshot start = new MemorySnapshot("start", System.currentTimeMillis(), reader.all());
-        return new Watch(UUID.randomUUID().toString(), start, Host.resident().peak(), new FloorSeries(), new FloorSeries(), new FloorSeries());
+        return new Watch(
+                UUID.randomUUID().toString(),
+                start,
+                Host.resident().peak(),
+                new FloorSeries(),
+                new FloorSeries(),
+                new FloorSeries());
     }
 
     /** Reads every figure now, and keeps it among the latest 1,000. */
@@ -88,8 +105,11 @@ public final class MemoryProfiler implements AutoCloseable {
     }
 
     private MemorySnapshot latest(String label) {
-        return history.stream().filter(snapshot -> snapshot.label().equals(label)).reduce((earlier, later) -> later).orElseThrow(() -> new IllegalArgumentException(
-                "no snapshot among the latest " + HISTORY + " is labelled '" + label + "'; take one with snapshot(label)"));
+        return history.stream()
+                .filter(snapshot -> snapshot.label().equals(label))
+                .reduce((earlier, later) -> later)
+                .orElseThrow(() -> new IllegalArgumentException("no snapshot among the latest " + HISTORY
+                        + " is labelled '" + label + "'; take one with snapshot(label)"));
     }
 
     public synchronized List<MemorySnapshot> history() {
@@ -112,14 +132,24 @@ public final class MemoryProfiler implements AutoCloseable {
         highest.keySet().removeIf(figure -> !figure.isLevel());
         Long mark = Host.resident().peak();
         if (mark != null && watch.highWaterMark() != null && mark > watch.highWaterMark()) {
-            highest.put(MemoryFigure.RSS, new MemorySummary.Peak(Math.max(mark, peaks.getOrDefault(MemoryFigure.RSS, 0L)), true));
+            highest.put(
+                    MemoryFigure.RSS,
+                    new MemorySummary.Peak(Math.max(mark, peaks.getOrDefault(MemoryFigure.RSS, 0L)), true));
         }
         Leak heap = watch.live().judge(LEAST_HEAP_LEAK, Leak.Verdict.LEAKING);
         if (heap.verdict() == Leak.Verdict.UNKNOWN) {
             heap = watch.afterAnyGc().judge(LEAST_HEAP_LEAK, Leak.Verdict.SUSPECTED);
         }
         return new MemorySummary(List.of(new MemorySummary.Part(
-                PROCESS, watch.id(), serial++, watch.start(), end, history(), highest, heap, watch.offHeap().judge(LEAST_NATIVE_LEAK, Leak.Verdict.LEAKING))));
+                PROCESS,
+                watch.id(),
+                serial++,
+                watch.start(),
+                end,
+                history(),
+                highest,
+                heap,
+                watch.offHeap().judge(LEAST_NATIVE_LEAK, Leak.Verdict.LEAKING))));
     }
 
     /** Makes so many calls, and tells what each allocated. Warm the code first: the JIT removes allocations. */
@@ -161,7 +191,8 @@ public final class MemoryProfiler implements AutoCloseable {
 
     private void note(Map<MemoryFigure, Long> figures) {
         figures.forEach((figure, value) -> peaks.merge(figure, value, Math::max));
-        Long offHeap = figures.get(figures.containsKey(MemoryFigure.RSS) ? MemoryFigure.NATIVE_COMMITTED : MemoryFigure.DIRECT_BUFFERS);
+        Long offHeap = figures.get(
+                figures.containsKey(MemoryFigure.RSS) ? MemoryFigure.NATIVE_COMMITTED : MemoryFigure.DIRECT_BUFFERS);
         if (offHeap != null) {
             watch.offHeap().add(seconds(), offHeap);
         }

@@ -11,6 +11,7 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+
 /** Reads every memory figure that this platform has, from the JVM's beans and the kernel's files. */
 final class MemoryReader {
     // ZGC maps its heap as shared memory, which the kernel doesn't count as the process's private data.
@@ -34,14 +35,21 @@ final class MemoryReader {
         figures.put(MemoryFigure.HEAP_COMMITTED, heap.getCommitted());
         figures.put(MemoryFigure.NON_HEAP_USED, nonHeap.getUsed());
         for (BufferPoolMXBean pool : bufferPools) {
-            figures.merge(pool.getName().equals("direct") ? MemoryFigure.DIRECT_BUFFERS : MemoryFigure.MAPPED_BUFFERS, Math.max(0, pool.getMemoryUsed()), Long::sum);
+            figures.merge(
+                    pool.getName().equals("direct") ? MemoryFigure.DIRECT_BUFFERS : MemoryFigure.MAPPED_BUFFERS,
+                    Math.max(0, pool.getMemoryUsed()),
+                    Long::sum);
         }
         put(figures, MemoryFigure.RSS, resident.total());
         put(figures, MemoryFigure.RSS_ANONYMOUS, resident.anonymous());
         put(figures, MemoryFigure.RSS_FILE_BACKED, resident.fileBacked());
-        // Committed rather than resident, since RSS also rises whenever the heap first touches a page that it already had.
+        // Committed rather than resident, since RSS also rises whenever the heap first touches a page that it already
+        // had.
         if (resident.privateData() != null && memory.getHeapMemoryUsage().getCommitted() == heap.getCommitted()) {
-            put(figures, MemoryFigure.NATIVE_COMMITTED, resident.privateData() - (HEAP_IS_PRIVATE ? heap.getCommitted() : 0) - nonHeap.getCommitted());
+            put(
+                    figures,
+                    MemoryFigure.NATIVE_COMMITTED,
+                    resident.privateData() - (HEAP_IS_PRIVATE ? heap.getCommitted() : 0) - nonHeap.getCommitted());
         }
         if (ManagementFactory.getOperatingSystemMXBean() instanceof com.sun.management.OperatingSystemMXBean system) {
             put(figures, MemoryFigure.PROCESS_COMMITTED, system.getCommittedVirtualMemorySize());

@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.OptionalLong;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
+
 /** Memory at one moment, or the change between two; each figure is an exact reading. One that the platform lacks is absent. */
 public record MemorySnapshot(String label, long epochMillis, Map<MemoryFigure, Long> figures) {
     public MemorySnapshot {
@@ -35,6 +36,9 @@ public record MemorySnapshot(String label, long epochMillis, Map<MemoryFigure, L
 
     @Override
     public String toString() {
-        return label + figures.entrySet().stream().map(entry -> entry.getKey() + " " + entry.getKey().show(entry.getValue())).collect(Collectors.joining(", ", ": ", ""));
+        return label
+                + figures.entrySet().stream()
+                        .map(entry -> entry.getKey() + " " + entry.getKey().show(entry.getValue()))
+                        .collect(Collectors.joining(", ", ": ", ""));
     }
 }

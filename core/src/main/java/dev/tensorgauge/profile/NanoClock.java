@@ -1,6 +1,7 @@
 package dev.tensorgauge.profile;
 
 import java.util.concurrent.locks.LockSupport;
+
 /** The source of time for every measurement. Tests supply their own, and so need never sleep. */
 @FunctionalInterface
 public interface NanoClock {

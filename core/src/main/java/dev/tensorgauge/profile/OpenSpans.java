@@ -4,6 +4,7 @@ import java.util.Arrays;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
+
 /** One thread's open spans in one profiler. The frames are used again and again, which is why timing allocates nothing. */
 final class OpenSpans {
     private static final int DEEPEST = 128;
@@ -14,7 +15,6 @@ final class OpenSpans {
 
     private final Thread owner = Thread.currentThread();
 
-    
     private Frame[] frames = {};
     private int depth;
 
@@ -93,7 +93,9 @@ final class OpenSpans {
 
     private final class Frame implements Span {
         // Null while it is free, so that the thread doesn't keep a profiler alive that nobody else can reach.
-        @Nullable SectionNode node;
+        @Nullable
+        SectionNode node;
+
         boolean byLabel;
         long start;
         long childNanos;

@@ -8,6 +8,7 @@ import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
+
 /** A named part of a loop, from {@link LatencyProfiler#section}. Thread-safe; once warm, timing allocates nothing. */
 public final class Section {
     /** Code to time. */
@@ -92,7 +93,12 @@ public final class Section {
     }
 
     /** Adds its part of a snapshot, under one lock so that its stats and its places in the tree agree. */
-    void read(Tally.Reading reading, Map<String, LatencyStats> stats, Map<String, Long> unmatched, Map<String, Long> abandoned, List<LatencySnapshot.Node> tree) {
+    void read(
+            Tally.Reading reading,
+            Map<String, LatencyStats> stats,
+            Map<String, Long> unmatched,
+            Map<String, Long> abandoned,
+            List<LatencySnapshot.Node> tree) {
         places.forEach(SectionNode::drain);
         synchronized (lock) {
             Optional.ofNullable(LatencyStats.of(durations.read(reading))).ifPresent(each -> stats.put(label, each));

@@ -13,11 +13,14 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
+
 /** One place in a profiler's tree, with the striped buffers that its spans first go into. */
 final class SectionNode {
-    private static final int STRIPES = Math.min(64, Integer.highestOneBit(4 * Runtime.getRuntime().availableProcessors()));
+    private static final int STRIPES =
+            Math.min(64, Integer.highestOneBit(4 * Runtime.getRuntime().availableProcessors()));
 
-    // A stripe is one array: padding, so that no two share a cache line; a lock; a count; then pairs of total and self time.
+    // A stripe is one array: padding, so that no two share a cache line; a lock; a count; then pairs of total and self
+    // time.
     private static final int LOCK = 8;
     private static final int COUNT = 9;
     private static final int FIRST = 10;
@@ -27,6 +30,7 @@ final class SectionNode {
 
     final @Nullable SectionNode parent;
     final Section section;
+    final int depth;
     private final AtomicReferenceArray<long @Nullable []> stripes = new AtomicReferenceArray<>(STRIPES);
     private final Map<Section, SectionNode> children = new ConcurrentHashMap<>();
     private final Tally<Sums> sums = new Tally<>(Sums::new, Sums::add);
@@ -34,9 +38,11 @@ final class SectionNode {
     SectionNode(@Nullable SectionNode parent, Section section) {
         this.parent = parent;
         this.section = section;
+        depth = parent == null ? 0 : parent.depth + 1;
     }
 
-    @Nullable SectionNode child(Section of) {
+    @Nullable
+    SectionNode child(Section of) {
         return children.get(of);
     }
 
@@ -118,7 +124,9 @@ final class SectionNode {
         for (SectionNode node = this; node.parent != null; node = node.parent) {
             path.add(0, node.section.label());
         }
-        return own.count == 0 ? Optional.empty() : Optional.of(new LatencySnapshot.Node(path, own.count, own.total.value(), own.self.value()));
+        return own.count == 0
+                ? Optional.empty()
+                : Optional.of(new LatencySnapshot.Node(path, own.count, own.total.value(), own.self.value()));
     }
 
     private static final class Sums {

@@ -3,9 +3,14 @@ package dev.tensorgauge.profile;
 import java.util.function.BiConsumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+
 /** An accumulator that can be read both since the start and by interval, though only one is written to. Not thread-safe. */
 final class Tally<T> {
-    enum Reading { TOTAL, INTERVAL, RESET }
+    enum Reading {
+        TOTAL,
+        INTERVAL,
+        RESET
+    }
 
     private final Supplier<T> empty;
     private final BiConsumer<T, T> addInto;

@@ -4,6 +4,7 @@ import dev.tensorgauge.internal.Units;
 import dev.tensorgauge.stats.Interval;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+
 /**
  * One figure of one row, compared.
  *
@@ -12,8 +13,15 @@ import org.jspecify.annotations.Nullable;
  * @param pairRatios the ratio in each fresh pair of a live comparison
  */
 public record Change(
-        String row, String figure, @Nullable Double baseline, @Nullable Double candidate, @Nullable Double ratio, Interval interval,
-        Verdict verdict, @Nullable Double smallestVisibleSlowdown, List<Double> pairRatios) {
+        String row,
+        String figure,
+        @Nullable Double baseline,
+        @Nullable Double candidate,
+        @Nullable Double ratio,
+        Interval interval,
+        Verdict verdict,
+        @Nullable Double smallestVisibleSlowdown,
+        List<Double> pairRatios) {
     public static final String LATENCY = "p50";
     public static final String WEIGHTS = "weights";
     public static final String PEAK_RSS = "peak RSS";
@@ -26,10 +34,13 @@ public record Change(
 
     /** For an interval of a ratio that is symmetric on the log scale; null if it is open. */
     public static @Nullable Double smallestSlowdown(Interval ratio, double threshold) {
-        return ratio.low() == null || ratio.high() == null ? null : (1 + threshold) * Math.sqrt(ratio.high() / ratio.low()) - 1;
+        return ratio.low() == null || ratio.high() == null
+                ? null
+                : (1 + threshold) * Math.sqrt(ratio.high() / ratio.low()) - 1;
     }
 
-    @Nullable String show(@Nullable Double value) {
+    @Nullable
+    String show(@Nullable Double value) {
         if (value == null) {
             return null;
         }

@@ -1,11 +1,11 @@
 package dev.tensorgauge.report;
 
-import dev.tensorgauge.internal.TextFiles;
-import java.io.IOException;
-import java.nio.file.Path;
 import dev.tensorgauge.internal.Json;
+import dev.tensorgauge.internal.TextFiles;
 import dev.tensorgauge.internal.Units;
 import dev.tensorgauge.stats.Interval;
+import java.io.IOException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.DoubleSummaryStatistics;
@@ -13,8 +13,15 @@ import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+
 /** A candidate against a baseline, as immutable data. {@link #toString} is the table. */
-public record ComparisonReport(String baseline, String candidate, double threshold, String method, List<Change> changes, List<String> warnings) {
+public record ComparisonReport(
+        String baseline,
+        String candidate,
+        double threshold,
+        String method,
+        List<Change> changes,
+        List<String> warnings) {
     public ComparisonReport {
         changes = List.copyOf(changes);
         warnings = List.copyOf(warnings);
@@ -27,14 +34,26 @@ public record ComparisonReport(String baseline, String candidate, double thresho
 
     /** Whether anything was inconclusive or missing. */
     public boolean isUndecided() {
-        return changes.isEmpty() || changes.stream().anyMatch(change -> change.verdict() == Verdict.INCONCLUSIVE || change.verdict() == Verdict.MISSING);
+        return changes.isEmpty()
+                || changes.stream()
+                        .anyMatch(change ->
+                                change.verdict() == Verdict.INCONCLUSIVE || change.verdict() == Verdict.MISSING);
     }
 
     /** The verdict over all figures: any regression first, then anything undecided, then any gain. */
     public Verdict verdict() {
         List<Verdict> verdicts = changes.stream().map(Change::verdict).toList();
-        return Stream.of(Verdict.SLOWER, Verdict.WORSE, Verdict.MISSING, Verdict.INCONCLUSIVE, Verdict.FASTER, Verdict.BETTER, Verdict.SAME)
-                .filter(verdicts::contains).findFirst().orElse(Verdict.MISSING);
+        return Stream.of(
+                        Verdict.SLOWER,
+                        Verdict.WORSE,
+                        Verdict.MISSING,
+                        Verdict.INCONCLUSIVE,
+                        Verdict.FASTER,
+                        Verdict.BETTER,
+                        Verdict.SAME)
+                .filter(verdicts::contains)
+                .findFirst()
+                .orElse(Verdict.MISSING);
     }
 
     public String toJson() {
@@ -51,7 +70,8 @@ public record ComparisonReport(String baseline, String candidate, double thresho
     }
 
     String headline() {
-        return candidate + " against " + baseline + ": " + verdict() + " (threshold " + Units.plain(Math.round(1e6 * threshold) / 1e4) + "%)";
+        return candidate + " against " + baseline + ": " + verdict() + " (threshold "
+                + Units.plain(Math.round(1e6 * threshold) / 1e4) + "%)";
     }
 
     Tables.Table table() {
@@ -59,20 +79,32 @@ public record ComparisonReport(String baseline, String candidate, double thresho
         for (Change change : changes) {
             Interval interval = change.interval();
             rows.add(Arrays.<@Nullable String>asList(
-                    change.row(), change.figure(), change.show(change.baseline()), change.show(change.candidate()),
+                    change.row(),
+                    change.figure(),
+                    change.show(change.baseline()),
+                    change.show(change.candidate()),
                     change.ratio() == null ? null : Units.format("%.3f", change.ratio()),
-                    interval.low() == null || interval.high() == null ? null : Units.format("%.3f-%.3f", interval.low(), interval.high()),
+                    interval.low() == null || interval.high() == null
+                            ? null
+                            : Units.format("%.3f-%.3f", interval.low(), interval.high()),
                     change.verdict().toString()));
         }
-        return new Tables.Table("Changes", List.of("", "figure", "baseline", "candidate", "ratio", "interval", "verdict"), rows);
+        return new Tables.Table(
+                "Changes", List.of("", "figure", "baseline", "candidate", "ratio", "interval", "verdict"), rows);
     }
 
     List<String> notes() {
         List<String> notes = new ArrayList<>(List.of("Method: " + method + "."));
-        DoubleSummaryStatistics visible = changes.stream().map(Change::smallestVisibleSlowdown).filter(Objects::nonNull).mapToDouble(Double::doubleValue).summaryStatistics();
+        DoubleSummaryStatistics visible = changes.stream()
+                .map(Change::smallestVisibleSlowdown)
+                .filter(Objects::nonNull)
+                .mapToDouble(Double::doubleValue)
+                .summaryStatistics();
         if (visible.getCount() > 0) {
             notes.add(Units.format("The smallest slowdown that this could have seen is %.1f%%", 100 * visible.getMin())
-                    + (visible.getCount() > 1 ? Units.format(" in the steadiest row, and %.1f%% in the noisiest.", 100 * visible.getMax()) : "."));
+                    + (visible.getCount() > 1
+                            ? Units.format(" in the steadiest row, and %.1f%% in the noisiest.", 100 * visible.getMax())
+                            : "."));
         }
         return notes;
     }

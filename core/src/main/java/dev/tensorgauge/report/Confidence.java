@@ -5,6 +5,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+
 /**
  * 95% intervals of a row's figures. With several forks they are taken across forks; otherwise they speak of this one
  * JVM, and another run may well fall outside them.
@@ -12,7 +13,14 @@ import java.util.TreeMap;
  * @param samplesNeeded for each percentile that had too few samples, such as "p99", the count that it needs
  * @param forkMediansMs the median in each fresh JVM
  */
-public record Confidence(Interval medianMs, Interval meanMs, Interval p95Ms, Interval p99Ms, Interval throughput, Map<String, Long> samplesNeeded, List<Double> forkMediansMs) {
+public record Confidence(
+        Interval medianMs,
+        Interval meanMs,
+        Interval p95Ms,
+        Interval p99Ms,
+        Interval throughput,
+        Map<String, Long> samplesNeeded,
+        List<Double> forkMediansMs) {
     public Confidence {
         samplesNeeded = Collections.unmodifiableMap(new TreeMap<>(samplesNeeded));
         forkMediansMs = List.copyOf(forkMediansMs);

@@ -9,10 +9,19 @@ import java.lang.management.ManagementFactory;
 import java.util.List;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
+
 /** The machine and JVM of a run. */
 public record Environment(
-        @Nullable String cpu, int processors, String os, @Nullable Long memoryBytes, @Nullable Double containerCpuLimit,
-        @Nullable Long containerMemoryLimitBytes, String jdk, List<String> jvmFlags, List<String> gc, long maxHeapBytes,
+        @Nullable String cpu,
+        int processors,
+        String os,
+        @Nullable Long memoryBytes,
+        @Nullable Double containerCpuLimit,
+        @Nullable Long containerMemoryLimitBytes,
+        String jdk,
+        List<String> jvmFlags,
+        List<String> gc,
+        long maxHeapBytes,
         @Nullable String tensorgauge) {
     // Any other property or agent option may hold a secret, whatever it is called.
     private static final Pattern HARMLESS_PROPERTY = Pattern.compile(
@@ -28,21 +37,29 @@ public record Environment(
         return new Environment(
                 Host.cpuModel(),
                 Runtime.getRuntime().availableProcessors(),
-                System.getProperty("os.name") + " " + System.getProperty("os.version") + " " + System.getProperty("os.arch"),
+                System.getProperty("os.name") + " " + System.getProperty("os.version") + " "
+                        + System.getProperty("os.arch"),
                 Host.memoryTotal(),
                 Container.current().cpuLimit(),
                 Container.current().memoryLimit(),
                 System.getProperty("java.vendor") + " " + Runtime.version(),
                 Jvm.flags().stream().map(Environment::withoutSecrets).toList(),
-                ManagementFactory.getGarbageCollectorMXBeans().stream().map(GarbageCollectorMXBean::getName).toList(),
+                ManagementFactory.getGarbageCollectorMXBeans().stream()
+                        .map(GarbageCollectorMXBean::getName)
+                        .toList(),
                 Runtime.getRuntime().maxMemory(),
                 Environment.class.getModule().isNamed()
-                        ? Environment.class.getModule().getDescriptor().rawVersion().orElse(null)
+                        ? Environment.class
+                                .getModule()
+                                .getDescriptor()
+                                .rawVersion()
+                                .orElse(null)
                         : Environment.class.getPackage().getImplementationVersion());
     }
 
     static String withoutSecrets(String flag) {
-        boolean freeText = flag.matches("(?s)(-D|-javaagent|-agent|-XX:On).*") && !HARMLESS_PROPERTY.matcher(flag).matches();
+        boolean freeText = flag.matches("(?s)(-D|-javaagent|-agent|-XX:On).*")
+                && !HARMLESS_PROPERTY.matcher(flag).matches();
         return freeText ? flag.replaceFirst("(?s)=.*", "=<hidden>") : flag;
     }
 
@@ -50,8 +67,11 @@ public record Environment(
     public String toString() {
         return (cpu == null ? "" : cpu + ", ") + processors + " processors"
                 + (containerCpuLimit == null ? "" : ", CPU quota " + Units.number(containerCpuLimit))
-                + (containerMemoryLimitBytes == null ? "" : ", memory limit " + Units.bytes((double) containerMemoryLimitBytes))
-                + ", " + os + "\nJDK " + jdk + ", " + (gc.isEmpty() ? "no GC" : gc.get(0).replaceFirst(" .*", "") + " GC")
+                + (containerMemoryLimitBytes == null
+                        ? ""
+                        : ", memory limit " + Units.bytes((double) containerMemoryLimitBytes))
+                + ", " + os + "\nJDK " + jdk + ", "
+                + (gc.isEmpty() ? "no GC" : gc.get(0).replaceFirst(" .*", "") + " GC")
                 + ", heap " + Units.bytes((double) maxHeapBytes)
                 + (jvmFlags.isEmpty() ? "" : ", flags " + String.join(" ", jvmFlags));
     }

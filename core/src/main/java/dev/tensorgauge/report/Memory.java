@@ -1,6 +1,7 @@
 package dev.tensorgauge.report;
 
 import org.jspecify.annotations.Nullable;
+
 /**
  * A row's memory.
  *
@@ -10,8 +11,14 @@ import org.jspecify.annotations.Nullable;
  * @param heapLiveBytes after a full collection, which only a fork is put through
  */
 public record Memory(
-        @Nullable Long weightsBytes, @Nullable Long kvCacheBytes, @Nullable Long peakRssBytes, String rssScope,
-        @Nullable Double heapAllocatedBytesPerCall, @Nullable Long heapLiveBytes, long heapCommittedBytes, long gcPauses) {
+        @Nullable Long weightsBytes,
+        @Nullable Long kvCacheBytes,
+        @Nullable Long peakRssBytes,
+        String rssScope,
+        @Nullable Double heapAllocatedBytesPerCall,
+        @Nullable Long heapLiveBytes,
+        long heapCommittedBytes,
+        long gcPauses) {
     public static final String FORK = "fork";
     public static final String PROCESS = "process";
 }

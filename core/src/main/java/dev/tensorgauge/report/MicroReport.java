@@ -4,6 +4,7 @@ import dev.tensorgauge.internal.Json;
 import dev.tensorgauge.internal.Units;
 import java.util.List;
 import java.util.stream.Collectors;
+
 /** A microbenchmark's results, as immutable data. {@link #toString} gives a line of {@code name<TAB>us_per_call} for each. */
 public record MicroReport(List<Case> cases) {
     public MicroReport {
@@ -14,8 +15,11 @@ public record MicroReport(List<Case> cases) {
     public record Case(String name, long callsPerRound, double bestMicros, double medianMicros) {}
 
     public Case get(String name) {
-        return cases.stream().filter(each -> each.name().equals(name)).findFirst().orElseThrow(() -> new IllegalArgumentException(
-                "no case is called '" + name + "'; use one of " + cases.stream().map(Case::name).toList()));
+        return cases.stream()
+                .filter(each -> each.name().equals(name))
+                .findFirst()
+                .orElseThrow(() -> new IllegalArgumentException("no case is called '" + name + "'; use one of "
+                        + cases.stream().map(Case::name).toList()));
     }
 
     /** One case's best time over another's. */
@@ -33,6 +37,8 @@ public record MicroReport(List<Case> cases) {
 
     @Override
     public String toString() {
-        return cases.stream().map(each -> Units.format("%s\t%.4f\n", Units.printable(each.name()), each.bestMicros())).collect(Collectors.joining());
+        return cases.stream()
+                .map(each -> Units.format("%s\t%.4f\n", Units.printable(each.name()), each.bestMicros()))
+                .collect(Collectors.joining());
     }
 }

@@ -10,13 +10,22 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+
 /** What a report says in words about one model, for each format that people read. */
 record ModelSection(String model, List<Result> rows, Summary.@Nullable Advice advice) {
     static List<ModelSection> of(Report report) {
-        Map<String, List<Result>> byModel = report.results().stream().collect(Collectors.groupingBy(Result::model, LinkedHashMap::new, Collectors.toList()));
-        List<Summary.Advice> advice = report.summary() == null ? List.of() : report.summary().models();
+        Map<String, List<Result>> byModel = report.results().stream()
+                .collect(Collectors.groupingBy(Result::model, LinkedHashMap::new, Collectors.toList()));
+        List<Summary.Advice> advice =
+                report.summary() == null ? List.of() : report.summary().models();
         return byModel.entrySet().stream()
-                .map(entry -> new ModelSection(entry.getKey(), entry.getValue(), advice.stream().filter(each -> each.model().equals(entry.getKey())).findFirst().orElse(null)))
+                .map(entry -> new ModelSection(
+                        entry.getKey(),
+                        entry.getValue(),
+                        advice.stream()
+                                .filter(each -> each.model().equals(entry.getKey()))
+                                .findFirst()
+                                .orElse(null)))
                 .toList();
     }
 
@@ -27,7 +36,10 @@ record ModelSection(String model, List<Result> rows, Summary.@Nullable Advice ad
     /** What all its rows have in common, such as "cpu vector-512, fp32, 2 threads". */
     String setting() {
         String threads = distinct(row -> Objects.toString(row.threads(), null));
-        return Stream.of(distinct(Result::compute), distinct(Result::precision), threads.isEmpty() ? "" : threads + (threads.equals("1") ? " thread" : " threads"))
+        return Stream.of(
+                        distinct(Result::compute),
+                        distinct(Result::precision),
+                        threads.isEmpty() ? "" : threads + (threads.equals("1") ? " thread" : " threads"))
                 .filter(part -> !part.isEmpty())
                 .collect(Collectors.joining(", "));
     }
@@ -58,12 +70,22 @@ record ModelSection(String model, List<Result> rows, Summary.@Nullable Advice ad
     List<String> notes() {
         List<String> notes = new ArrayList<>();
         Map<String, Long> needed = new TreeMap<>();
-        rows.stream().map(Result::confidence).filter(Objects::nonNull).forEach(confidence -> needed.putAll(confidence.samplesNeeded()));
+        rows.stream()
+                .map(Result::confidence)
+                .filter(Objects::nonNull)
+                .forEach(confidence -> needed.putAll(confidence.samplesNeeded()));
         if (!needed.isEmpty()) {
-            notes.add(needed.entrySet().stream().map(need -> need.getKey() + " needs " + need.getValue()).collect(Collectors.joining(", ", "* too few calls to trust: ", "")));
+            notes.add(needed.entrySet().stream()
+                    .map(need -> need.getKey() + " needs " + need.getValue())
+                    .collect(Collectors.joining(", ", "* too few calls to trust: ", "")));
         }
+        notes.addAll(byRow(row -> row.breakdown() == null || row.breakdown().limits() == null
+                ? List.of()
+                : List.of(String.join(", ", row.breakdown().againstLimits()) + " ("
+                        + row.breakdown().limits() + ")")));
         notes.addAll(byRow(row -> row.tail() == null ? List.of() : row.tail().findings()));
-        notes.addAll(byRow(row -> row.budget() == null || !row.isOk() ? List.of() : row.budget().reasons()));
+        notes.addAll(byRow(row ->
+                row.budget() == null || !row.isOk() ? List.of() : row.budget().reasons()));
         return notes;
     }
 
@@ -81,7 +103,10 @@ record ModelSection(String model, List<Result> rows, Summary.@Nullable Advice ad
         succeeded().stream()
                 .filter(row -> row.recommendation() != null && Objects.equals(row.precision(), advice.bestPrecision()))
                 .findFirst()
-                .ifPresent(row -> lines.add("Score of " + row.precision() + " at " + row.workload() + ": " + String.join("; ", Objects.requireNonNull(row.recommendation()).reasons()) + "."));
+                .ifPresent(row -> lines.add("Score of " + row.precision() + " at " + row.workload() + ": "
+                        + String.join(
+                                "; ",
+                                Objects.requireNonNull(row.recommendation()).reasons()) + "."));
         return lines;
     }
 
@@ -89,9 +114,13 @@ record ModelSection(String model, List<Result> rows, Summary.@Nullable Advice ad
     private List<String> byRow(Function<Result, List<String>> lines) {
         Function<Result, String> names = Tables.shortNames(rows);
         Map<String, List<String>> concerned = new LinkedHashMap<>();
-        rows.forEach(row -> lines.apply(row).forEach(line -> concerned.computeIfAbsent(line, key -> new ArrayList<>()).add(names.apply(row))));
+        rows.forEach(row -> lines.apply(row)
+                .forEach(line -> concerned
+                        .computeIfAbsent(line, key -> new ArrayList<>())
+                        .add(names.apply(row))));
         return concerned.entrySet().stream()
-                .map(entry -> (entry.getValue().size() == rows.size() ? "" : String.join(", ", entry.getValue()) + ": ") + entry.getKey())
+                .map(entry -> (entry.getValue().size() == rows.size() ? "" : String.join(", ", entry.getValue()) + ": ")
+                        + entry.getKey())
                 .toList();
     }
 }

@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
+
 /**
  * All that a run found, as immutable data. {@link #toString} is the table.
  *

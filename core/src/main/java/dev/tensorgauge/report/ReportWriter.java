@@ -9,6 +9,7 @@ import java.util.ServiceLoader;
 import java.util.function.ToIntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+
 /** One output format. Add your own through {@link ServiceLoader}. */
 public interface ReportWriter {
     /** The format's name, in lower case. */
@@ -25,14 +26,18 @@ public interface ReportWriter {
     }
 
     static List<ReportWriter> all() {
-        return Stream.concat(Arrays.stream(BuiltInFormat.values()).map(BuiltInFormat::writer), ServiceLoader.load(ReportWriter.class).stream().map(ServiceLoader.Provider::get)).toList();
+        return Stream.concat(
+                        Arrays.stream(BuiltInFormat.values()).map(BuiltInFormat::writer),
+                        ServiceLoader.load(ReportWriter.class).stream().map(ServiceLoader.Provider::get))
+                .toList();
     }
 
     /** The writer with this name or extension, in any letter case. */
     static ReportWriter named(String format) {
         String name = format.strip().toLowerCase(Locale.ROOT);
         return all().stream()
-                .filter(writer -> writer.name().equals(name) || writer.extensions().contains("." + name))
+                .filter(writer ->
+                        writer.name().equals(name) || writer.extensions().contains("." + name))
                 .findFirst()
                 .orElseThrow(() -> new IllegalArgumentException("unknown format '" + format + "'; use one of "
                         + all().stream().map(ReportWriter::name).collect(Collectors.joining(", "))));
@@ -41,11 +46,18 @@ public interface ReportWriter {
     /** The writer whose extension matches most of the file's name. */
     static ReportWriter forFile(Path file) {
         String name = String.valueOf(file.getFileName()).toLowerCase(Locale.ROOT);
-        ToIntFunction<ReportWriter> matched = writer -> writer.extensions().stream().filter(name::endsWith).mapToInt(String::length).max().orElse(0);
+        ToIntFunction<ReportWriter> matched = writer -> writer.extensions().stream()
+                .filter(name::endsWith)
+                .mapToInt(String::length)
+                .max()
+                .orElse(0);
         return all().stream()
                 .filter(writer -> matched.applyAsInt(writer) > 0)
                 .max(Comparator.comparingInt(matched))
-                .orElseThrow(() -> new IllegalArgumentException("can't tell a format from the name " + file + "; end it in one of "
-                        + all().stream().flatMap(writer -> writer.extensions().stream()).collect(Collectors.joining(" "))));
+                .orElseThrow(() ->
+                        new IllegalArgumentException("can't tell a format from the name " + file + "; end it in one of "
+                                + all().stream()
+                                        .flatMap(writer -> writer.extensions().stream())
+                                        .collect(Collectors.joining(" "))));
     }
 }

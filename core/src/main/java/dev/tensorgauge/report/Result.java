@@ -14,6 +14,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalDouble;
 import org.jspecify.annotations.Nullable;
+
 /**
  * One row of a report: a model's variant at one shape. Figures are null unless the status is ok.
  *
@@ -23,14 +24,36 @@ import org.jspecify.annotations.Nullable;
  * @param distribution every measured call, where {@code samples} may have been thinned
  */
 public record Result(
-        String model, Status status, @Nullable String reason, @Nullable String backend, @Nullable String compute,
-        @Nullable Integer threads, @Nullable String precision, int batchSize, @Nullable Integer sequenceLength,
-        @Nullable Integer newTokens, @Nullable Long iterations, @Nullable Latency latencyMs, @Nullable Double firstCallMs,
-        @Nullable Double throughputSamplesPerSec, @Nullable Double tokensPerSec, @Nullable Confidence confidence,
-        @Nullable LoadTimes load, @Nullable GenerateTimes generate, @Nullable Memory memory, @Nullable Accuracy accuracy,
-        @Nullable Recommendation recommendation, @Nullable BudgetCheck budget, @Nullable TrafficStats traffic,
-        @Nullable Replay replay, @Nullable Breakdown breakdown, @Nullable Tail tail, List<String> warnings,
-        @Nullable Warmup warmup, @Nullable Samples samples, @Nullable LatencyStats distribution) {
+        String model,
+        Status status,
+        @Nullable String reason,
+        @Nullable String backend,
+        @Nullable String compute,
+        @Nullable Integer threads,
+        @Nullable String precision,
+        int batchSize,
+        @Nullable Integer sequenceLength,
+        @Nullable Integer newTokens,
+        @Nullable Long iterations,
+        @Nullable Latency latencyMs,
+        @Nullable Double firstCallMs,
+        @Nullable Double throughputSamplesPerSec,
+        @Nullable Double tokensPerSec,
+        @Nullable Confidence confidence,
+        @Nullable LoadTimes load,
+        @Nullable GenerateTimes generate,
+        @Nullable Memory memory,
+        @Nullable Accuracy accuracy,
+        @Nullable Recommendation recommendation,
+        @Nullable BudgetCheck budget,
+        @Nullable TrafficStats traffic,
+        @Nullable Replay replay,
+        @Nullable Breakdown breakdown,
+        @Nullable Tail tail,
+        List<String> warnings,
+        @Nullable Warmup warmup,
+        @Nullable Samples samples,
+        @Nullable LatencyStats distribution) {
     public Result {
         Objects.requireNonNull(model);
         Objects.requireNonNull(status);
@@ -55,7 +78,8 @@ public record Result(
         if (traffic == null) {
             return shape().toString();
         }
-        return shape() + " c" + traffic.callers() + (traffic.offeredRate() == null ? "" : " @" + Units.number(traffic.offeredRate()) + "/s");
+        return shape() + " c" + traffic.callers()
+                + (traffic.offeredRate() == null ? "" : " @" + Units.number(traffic.offeredRate()) + "/s");
     }
 
     /** What tells this row from the others, such as "minilm-l6 cpu fp32 2 threads 8x128". */
@@ -65,7 +89,9 @@ public record Result(
 
     /** Any percentile of latency: exact if every sample was kept, and otherwise within 0.1%. */
     public OptionalDouble percentileMs(double percentile) {
-        return samples == null || distribution == null ? OptionalDouble.empty() : OptionalDouble.of(samples.percentileMs(percentile, distribution));
+        return samples == null || distribution == null
+                ? OptionalDouble.empty()
+                : OptionalDouble.of(samples.percentileMs(percentile, distribution));
     }
 
     public Optional<EngineProfile> engineProfile() {

@@ -3,6 +3,7 @@ package dev.tensorgauge.report;
 import dev.tensorgauge.profile.LatencyStats;
 import dev.tensorgauge.stats.Statistics;
 import java.util.List;
+
 /**
  * Calls in the order that they were made, with starts counted from the row's first call.
  *
@@ -16,7 +17,9 @@ public record Samples(List<Long> startNanos, List<Long> durationNanos, boolean c
 
     /** A percentile of the calls that these were taken from: exact if none was dropped, and otherwise from {@code all}. */
     public double percentileMs(double percentile, LatencyStats all) {
-        return complete ? Statistics.percentile(Statistics.sorted(durationsMs()), percentile) : all.percentile(percentile).toNanos() / 1e6;
+        return complete
+                ? Statistics.percentile(Statistics.sorted(durationsMs()), percentile)
+                : all.percentile(percentile).toNanos() / 1e6;
     }
 
     public double[] durationsMs() {

@@ -1,9 +1,12 @@
 package dev.tensorgauge.report;
 
 import java.util.Locale;
+
 /** How a row ended. */
 public enum Status {
-    OK, FAILED, SKIPPED;
+    OK,
+    FAILED,
+    SKIPPED;
 
     @Override
     public String toString() {

@@ -3,8 +3,16 @@ package dev.tensorgauge.report;
 import dev.tensorgauge.model.Variant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+
 /** A run's counts, and its advice for each model. */
-public record Summary(@Nullable String profile, @Nullable String budget, int ok, int failed, int skipped, List<Advice> models, @Nullable Deployment deployment) {
+public record Summary(
+        @Nullable String profile,
+        @Nullable String budget,
+        int ok,
+        int failed,
+        int skipped,
+        List<Advice> models,
+        @Nullable Deployment deployment) {
     public Summary {
         models = List.copyOf(models);
     }
@@ -19,8 +27,14 @@ public record Summary(@Nullable String profile, @Nullable String budget, int ok,
      * @param notes each precision's speed against fp32
      */
     public record Advice(
-            String model, @Nullable String bestPrecision, @Nullable Double score, @Nullable Double meanLatencyMs, String verdict,
-            List<String> frontier, BudgetCheck.@Nullable Outcome budget, List<String> notes) {
+            String model,
+            @Nullable String bestPrecision,
+            @Nullable Double score,
+            @Nullable Double meanLatencyMs,
+            String verdict,
+            List<String> frontier,
+            BudgetCheck.@Nullable Outcome budget,
+            List<String> notes) {
         public Advice {
             frontier = List.copyOf(frontier);
             notes = List.copyOf(notes);
@@ -33,6 +47,11 @@ public record Summary(@Nullable String profile, @Nullable String budget, int ok,
      * @param containerLimitBytes null unless a fresh JVM measured the peak
      */
     public record Deployment(
-            Variant variant, int callers, int batchSize, double requestsPerSec, @Nullable Long containerLimitBytes,
-            @Nullable Long maxHeapBytes, String memoryAdvice) {}
+            Variant variant,
+            int callers,
+            int batchSize,
+            double requestsPerSec,
+            @Nullable Long containerLimitBytes,
+            @Nullable Long maxHeapBytes,
+            String memoryAdvice) {}
 }

@@ -2,6 +2,7 @@ package dev.tensorgauge.report;
 
 import java.util.ArrayList;
 import java.util.List;
+
 /** How many of the slowest calls met each kind of disturbance. */
 public record Tail(int slowest, int gcPause, int compilation, int throttling) {
     /** A sentence for each kind that any of them met. */
@@ -15,7 +16,8 @@ public record Tail(int slowest, int gcPause, int compilation, int throttling) {
 
     private void describe(List<String> findings, int count, String what) {
         if (count > 0) {
-            findings.add(count + " of the " + slowest + " slowest calls " + (count == 1 ? "overlaps " : "overlap ") + what);
+            findings.add(
+                    count + " of the " + slowest + " slowest calls " + (count == 1 ? "overlaps " : "overlap ") + what);
         }
     }
 }

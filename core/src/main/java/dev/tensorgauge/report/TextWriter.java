@@ -6,6 +6,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.IntStream;
+
 /** The report for a terminal: plain ASCII, within 100 columns. */
 final class TextWriter {
     private static final int WIDTH = 100;
@@ -54,25 +55,36 @@ final class TextWriter {
         while (to > from + 1 && block(table, from, to).lines().anyMatch(line -> line.length() > WIDTH)) {
             to--;
         }
-        out.append(from == 1 ? table.title() + "\n" : "").append(block(table, from, to)).append('\n');
+        out.append(from == 1 ? table.title() + "\n" : "")
+                .append(block(table, from, to))
+                .append('\n');
         if (to < table.headings().size()) {
             table(table, to);
         }
     }
 
     private static String block(Tables.Table table, int from, int to) {
-        int[] columns = IntStream.concat(IntStream.of(0), IntStream.range(from, to)).toArray();
-        TextTable text = new TextTable(Arrays.stream(columns).mapToObj(table.headings()::get).toArray(String[]::new));
-        table.rows().forEach(row -> text.add(Arrays.stream(columns).mapToObj(column -> Objects.toString(row.get(column), "-")).toArray(String[]::new)));
+        int[] columns =
+                IntStream.concat(IntStream.of(0), IntStream.range(from, to)).toArray();
+        TextTable text = new TextTable(
+                Arrays.stream(columns).mapToObj(table.headings()::get).toArray(String[]::new));
+        table.rows()
+                .forEach(row -> text.add(Arrays.stream(columns)
+                        .mapToObj(column -> Objects.toString(row.get(column), "-"))
+                        .toArray(String[]::new)));
         return text.toString();
     }
 
     private void summary(Summary summary) {
         out.append(summary.profile() == null ? "Summary" : "Summary of profile " + Units.printable(summary.profile()))
-                .append(": " + summary.ok() + " ok, " + summary.failed() + " failed, " + summary.skipped() + " skipped\n");
+                .append(": " + summary.ok() + " ok, " + summary.failed() + " failed, " + summary.skipped()
+                        + " skipped\n");
         TextTable table = new TextTable("model", "best precision", "score", "mean latency");
         for (Summary.Advice advice : summary.models()) {
-            table.add(advice.model(), advice.bestPrecision(), advice.score() == null ? null : Units.format("%.0f", advice.score()),
+            table.add(
+                    advice.model(),
+                    advice.bestPrecision(),
+                    advice.score() == null ? null : Units.format("%.0f", advice.score()),
                     advice.meanLatencyMs() == null ? null : Units.millis(advice.meanLatencyMs()));
         }
         out.append(table).append('\n');
@@ -81,7 +93,9 @@ final class TextWriter {
     private void paragraph(String bullet, List<String> lines) {
         for (String line : lines) {
             String rest = bullet + Units.printable(line);
-            for (int cut = rest.lastIndexOf(' ', WIDTH); rest.length() > WIDTH && cut > 2; cut = rest.lastIndexOf(' ', WIDTH)) {
+            for (int cut = rest.lastIndexOf(' ', WIDTH);
+                    rest.length() > WIDTH && cut > 2;
+                    cut = rest.lastIndexOf(' ', WIDTH)) {
                 out.append(rest, 0, cut).append('\n');
                 rest = "  " + rest.substring(cut + 1);
             }

@@ -1,6 +1,7 @@
 package dev.tensorgauge.report;
 
 import org.jspecify.annotations.Nullable;
+
 /**
  * A row under load. Latency covers the completed requests alone.
  *
@@ -9,8 +10,15 @@ import org.jspecify.annotations.Nullable;
  * @param rejected requests that found the queue full
  */
 public record TrafficStats(
-        int callers, @Nullable Double offeredRate, boolean batched, @Nullable Double achievedRate, long completed, long errors, long timeouts,
-        long rejected, boolean overloaded) {
+        int callers,
+        @Nullable Double offeredRate,
+        boolean batched,
+        @Nullable Double achievedRate,
+        long completed,
+        long errors,
+        long timeouts,
+        long rejected,
+        boolean overloaded) {
     /** Whether every request was served. */
     public boolean isClean() {
         return errors + timeouts + rejected == 0 && !overloaded;

@@ -3,6 +3,7 @@ package dev.tensorgauge.report;
 import dev.tensorgauge.stats.Interval;
 import java.util.Locale;
 import java.util.Objects;
+
 /** What a comparison found of the candidate, against the baseline. */
 public enum Verdict {
     FASTER,

@@ -1,6 +1,7 @@
 package dev.tensorgauge.report;
 
 import org.jspecify.annotations.Nullable;
+
 /**
  * The calls before measurement.
  *

@@ -11,6 +11,7 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+
 /**
  * Hard limits, such as {@code p99<50ms,rss<512MB}. The figures are {@code pN}, {@code median}, {@code mean} and
  * {@code max} (ns, us, ms, s); {@code rss} and {@code size} (B, KB, MB, GB, as powers of 1024); {@code loss} and
@@ -24,8 +25,10 @@ public final class Budget {
     }
 
     public static Budget parse(String text) {
-        return new Budget(Arrays.stream(Require.named(text, "the budget").split("[,;]")).filter(part -> !part.isBlank()).map(Limit::parse).collect(
-                Collectors.collectingAndThen(Collectors.toList(), limits -> Require.axis(limits, "limit"))));
+        return new Budget(Arrays.stream(Require.named(text, "the budget").split("[,;]"))
+                .filter(part -> !part.isBlank())
+                .map(Limit::parse)
+                .collect(Collectors.collectingAndThen(Collectors.toList(), limits -> Require.axis(limits, "limit"))));
     }
 
     /** Reads a size such as "512MB". */
@@ -35,18 +38,22 @@ public final class Budget {
 
     /** Both budgets at once. */
     public Budget and(Budget other) {
-        return new Budget(Stream.concat(limits.stream(), other.limits.stream()).distinct().toList());
+        return new Budget(
+                Stream.concat(limits.stream(), other.limits.stream()).distinct().toList());
     }
 
     /** Judges a row. A figure that was not measured, or a percentile from too few calls, never passes. */
     public BudgetCheck check(Result row) {
         if (!row.isOk()) {
-            BudgetCheck.Outcome outcome = row.status() == Status.FAILED ? BudgetCheck.Outcome.BROKEN : BudgetCheck.Outcome.UNDECIDED;
+            BudgetCheck.Outcome outcome =
+                    row.status() == Status.FAILED ? BudgetCheck.Outcome.BROKEN : BudgetCheck.Outcome.UNDECIDED;
             return new BudgetCheck(outcome, List.of(row.status() + ": " + row.reason()), null);
         }
-        List<BudgetCheck> checks = new ArrayList<>(limits.stream().map(limit -> limit.check(row)).toList());
+        List<BudgetCheck> checks =
+                new ArrayList<>(limits.stream().map(limit -> limit.check(row)).toList());
         if (row.traffic() != null && !row.traffic().isClean()) {
-            checks.add(new BudgetCheck(BudgetCheck.Outcome.BROKEN, List.of("overloaded, or not every request was served"), null));
+            checks.add(new BudgetCheck(
+                    BudgetCheck.Outcome.BROKEN, List.of("overloaded, or not every request was served"), null));
         }
         return BudgetCheck.worstOf(checks);
     }
@@ -67,12 +74,16 @@ public final class Budget {
 
     /** The tightest limit on peak RSS. */
     public OptionalLong rssBytes() {
-        return limits.stream().filter(limit -> limit.figure().equals("rss")).mapToLong(limit -> (long) limit.bound()).min();
+        return limits.stream()
+                .filter(limit -> limit.figure().equals("rss"))
+                .mapToLong(limit -> (long) limit.bound())
+                .min();
     }
 
     /** The limits on latency alone, if there are any. */
     public Optional<Budget> latencyLimits() {
-        List<Limit> onTime = limits.stream().filter(limit -> limit.kind() == Limit.Kind.TIME).toList();
+        List<Limit> onTime =
+                limits.stream().filter(limit -> limit.kind() == Limit.Kind.TIME).toList();
         return onTime.isEmpty() ? Optional.empty() : Optional.of(new Budget(onTime));
     }
 

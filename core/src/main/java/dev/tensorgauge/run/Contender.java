@@ -7,6 +7,7 @@ import dev.tensorgauge.model.Precision;
 import dev.tensorgauge.model.Variant;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
+
 /** One side of a comparison: a model, its variant, and for a live gate the JVM that it runs in. Immutable. */
 public final class Contender {
     private final String name;
@@ -15,7 +16,12 @@ public final class Contender {
     private final Variant variant;
     private final @Nullable ForkOptions jvm;
 
-    private Contender(String name, @Nullable Model model, @Nullable ModelRecipe recipe, Variant variant, @Nullable ForkOptions jvm) {
+    private Contender(
+            String name,
+            @Nullable Model model,
+            @Nullable ModelRecipe recipe,
+            Variant variant,
+            @Nullable ForkOptions jvm) {
         this.name = name;
         this.model = model;
         this.recipe = recipe;

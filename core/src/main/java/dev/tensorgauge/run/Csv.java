@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+
 /** One column of a table as spreadsheets save it: RFC 4180 quoting, any usual separator, and title rows above the header. */
 final class Csv {
     private static final List<Character> SEPARATORS = List.of(',', ';', '\t', '|');
@@ -40,8 +41,8 @@ final class Csv {
         for (int index = headerRow + 1; index < rows.size(); index++) {
             List<String> row = rows.get(index);
             if (row.stream().skip(width).anyMatch(cell -> !cell.isBlank())) {
-                throw new IllegalArgumentException(file + " row " + (index + 1) + " has " + row.size() + " cells under " + width
-                        + " headings; put quotes around a text that holds the separator");
+                throw new IllegalArgumentException(file + " row " + (index + 1) + " has " + row.size() + " cells under "
+                        + width + " headings; put quotes around a text that holds the separator");
             }
             if (column < row.size() && !row.equals(rows.get(headerRow))) {
                 texts.add(row.get(column));
@@ -50,8 +51,10 @@ final class Csv {
         return texts;
     }
 
-    private static List<String> withoutKnownHeader(String content, List<String> wanted, boolean anyLoneColumn, Path file) {
-        List<String> first = SEPARATORS.stream().map(separator -> rows(content, separator, 1, null))
+    private static List<String> withoutKnownHeader(
+            String content, List<String> wanted, boolean anyLoneColumn, Path file) {
+        List<String> first = SEPARATORS.stream()
+                .map(separator -> rows(content, separator, 1, null))
                 .flatMap(List::stream)
                 .max(Comparator.comparingInt(List::size))
                 .orElse(List.of());
@@ -59,7 +62,9 @@ final class Csv {
             return List.of();
         }
         if (first.size() == 1 && anyLoneColumn) {
-            throw new IllegalArgumentException(file + " has one column, and its first row may be a heading or a text; name the column, or add a heading 'text'");
+            throw new IllegalArgumentException(
+                    file
+                            + " has one column, and its first row may be a heading or a text; name the column, or add a heading 'text'");
         }
         throw Texts.noSuchColumn(file.toString(), first, wanted);
     }
@@ -96,7 +101,8 @@ final class Csv {
             }
         }
         if (quoted && file != null) {
-            throw new IllegalArgumentException(file + " row " + (rows.size() + 1) + " opens a quote that never closes; check that the file is whole");
+            throw new IllegalArgumentException(file + " row " + (rows.size() + 1)
+                    + " opens a quote that never closes; check that the file is whole");
         }
         return rows;
     }

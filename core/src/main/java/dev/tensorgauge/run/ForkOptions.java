@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+
 /** How fresh JVMs are started; immutable. By default they have this JVM's Java, flags and class path. */
 public final class ForkOptions {
     private static final ForkOptions INHERITED = new ForkOptions(null, null, true, List.of(), Duration.ofMinutes(10));
@@ -19,7 +20,12 @@ public final class ForkOptions {
     private final List<String> flags;
     private final Duration timeout;
 
-    private ForkOptions(@Nullable Path java, @Nullable String classPath, boolean inheritsFlags, List<String> flags, Duration timeout) {
+    private ForkOptions(
+            @Nullable Path java,
+            @Nullable String classPath,
+            boolean inheritsFlags,
+            List<String> flags,
+            Duration timeout) {
         this.java = java;
         this.classPath = classPath;
         this.inheritsFlags = inheritsFlags;
@@ -35,7 +41,8 @@ public final class ForkOptions {
     public ForkOptions withJava(Path javaOrHome) {
         Path executable = Files.isDirectory(javaOrHome) ? executableIn(javaOrHome) : javaOrHome;
         if (!Files.isExecutable(executable)) {
-            throw new IllegalArgumentException(executable + " is not an executable; give a JDK's folder or its bin/java");
+            throw new IllegalArgumentException(
+                    executable + " is not an executable; give a JDK's folder or its bin/java");
         }
         return new ForkOptions(executable, classPath, inheritsFlags, flags, timeout);
     }
@@ -57,7 +64,12 @@ public final class ForkOptions {
 
     /** These flags as well. */
     public ForkOptions plusFlags(String... more) {
-        return new ForkOptions(java, classPath, inheritsFlags, Stream.concat(flags.stream(), Stream.of(more)).toList(), timeout);
+        return new ForkOptions(
+                java,
+                classPath,
+                inheritsFlags,
+                Stream.concat(flags.stream(), Stream.of(more)).toList(),
+                timeout);
     }
 
     /** How long a child may stay silent, in one load or one call, before it counts as hung; 10 minutes by default. */

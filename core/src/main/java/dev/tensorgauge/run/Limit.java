@@ -17,14 +17,24 @@ import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
+
 /** One clause of a {@link Budget}. The bound is in milliseconds, bytes, or plain numbers. */
 record Limit(String text, String figure, Kind kind, boolean upper, boolean inclusive, double bound) {
-    enum Kind { TIME, BYTES, ACCURACY, RATE }
+    enum Kind {
+        TIME,
+        BYTES,
+        ACCURACY,
+        RATE
+    }
 
-    private static final Pattern CLAUSE = Pattern.compile("([a-z]+|p\\d+(?:\\.\\d+)?)([<>])(=?)(\\d*\\.?\\d+)([a-z\u00b5%/]*)");
+    private static final Pattern CLAUSE =
+            Pattern.compile("([a-z]+|p\\d+(?:\\.\\d+)?)([<>])(=?)(\\d*\\.?\\d+)([a-z\u00b5%/]*)");
     private static final Map<Kind, Map<String, Double>> UNITS = Map.of(
             Kind.TIME, Map.of("ns", 1e-6, "us", 1e-3, "\u00b5s", 1e-3, "ms", 1.0, "s", 1e3),
-            Kind.BYTES, Map.of("b", 1.0, "kb", 0x1p10, "kib", 0x1p10, "mb", 0x1p20, "mib", 0x1p20, "m", 0x1p20, "gb", 0x1p30, "gib", 0x1p30, "g", 0x1p30),
+            Kind.BYTES,
+                    Map.of(
+                            "b", 1.0, "kb", 0x1p10, "kib", 0x1p10, "mb", 0x1p20, "mib", 0x1p20, "m", 0x1p20, "gb",
+                            0x1p30, "gib", 0x1p30, "g", 0x1p30),
             Kind.ACCURACY, Map.of("", 1.0, "%", 0.01),
             Kind.RATE, Map.of("", 1.0, "/s", 1.0));
 
@@ -34,21 +44,25 @@ record Limit(String text, String figure, Kind kind, boolean upper, boolean inclu
         if (!clause.matches()) {
             throw refusal(text, "is not a limit; write it like p99<50ms or rss<512MB");
         }
-        String figure = switch (clause.group(1)) {
-            case "median" -> "p50";
-            case "p100" -> "max";
-            case "memory" -> "rss";
-            default -> clause.group(1);
-        };
+        String figure =
+                switch (clause.group(1)) {
+                    case "median" -> "p50";
+                    case "p100" -> "max";
+                    case "memory" -> "rss";
+                    default -> clause.group(1);
+                };
         Kind kind = kindOf(figure, text);
         Double unit = Objects.requireNonNull(UNITS.get(kind)).get(clause.group(5));
         if (unit == null) {
-            throw refusal(text, "needs a unit that fits: " + switch (kind) {
-                case TIME -> "ns, us, ms or s";
-                case BYTES -> "B, KB, MB or GB";
-                case ACCURACY -> "% or none";
-                case RATE -> "/s or none";
-            });
+            throw refusal(
+                    text,
+                    "needs a unit that fits: "
+                            + switch (kind) {
+                                case TIME -> "ns, us, ms or s";
+                                case BYTES -> "B, KB, MB or GB";
+                                case ACCURACY -> "% or none";
+                                case RATE -> "/s or none";
+                            });
         }
         boolean upper = !Set.of("accuracy", "cosine", "throughput").contains(figure);
         if (upper != clause.group(2).equals("<")) {
@@ -58,7 +72,8 @@ record Limit(String text, String figure, Kind kind, boolean upper, boolean inclu
         if (kind == Kind.ACCURACY && clause.group(5).isEmpty() && bound > 1) {
             throw refusal(text, "is over 1; add % if it is a percentage");
         }
-        return new Limit(text, figure, kind, upper, !clause.group(3).isEmpty(), Require.positive(bound, "the limit in " + text));
+        return new Limit(
+                text, figure, kind, upper, !clause.group(3).isEmpty(), Require.positive(bound, "the limit in " + text));
     }
 
     private static Kind kindOf(String figure, String text) {
@@ -70,7 +85,10 @@ record Limit(String text, String figure, Kind kind, boolean upper, boolean inclu
             case "rss", "size" -> Kind.BYTES;
             case "loss", "accuracy", "cosine" -> Kind.ACCURACY;
             case "throughput" -> Kind.RATE;
-            default -> throw refusal(text, "names no known figure; use p0 to p100, mean, max, rss, size, loss, accuracy, cosine or throughput");
+            default ->
+                throw refusal(
+                        text,
+                        "names no known figure; use p0 to p100, mean, max, rss, size, loss, accuracy, cosine or throughput");
         };
     }
 
@@ -85,16 +103,24 @@ record Limit(String text, String figure, Kind kind, boolean upper, boolean inclu
     BudgetCheck check(Result row) {
         Double value = valueIn(row);
         if (value == null) {
-            return new BudgetCheck(BudgetCheck.Outcome.UNDECIDED, List.of(text + " can't be judged: " + figure + " was not measured"), null);
+            return new BudgetCheck(
+                    BudgetCheck.Outcome.UNDECIDED,
+                    List.of(text + " can't be judged: " + figure + " was not measured"),
+                    null);
         }
         double ratio = upper ? value / bound : bound / value;
         if (!((upper ? value < bound : value > bound) || (inclusive && value == bound))) {
-            return new BudgetCheck(BudgetCheck.Outcome.BROKEN, List.of(figure + " of " + show(value) + " breaks " + text), ratio);
+            return new BudgetCheck(
+                    BudgetCheck.Outcome.BROKEN, List.of(figure + " of " + show(value) + " breaks " + text), ratio);
         }
         // The samples of one batch end together, so they count as one.
-        long calls = Objects.requireNonNullElse(row.iterations(), 0L) / (row.traffic() != null && row.traffic().batched() ? row.batchSize() : 1);
+        long calls = Objects.requireNonNullElse(row.iterations(), 0L)
+                / (row.traffic() != null && row.traffic().batched() ? row.batchSize() : 1);
         if (calls < callsNeeded()) {
-            return new BudgetCheck(BudgetCheck.Outcome.UNDECIDED, List.of(text + " can't be judged from " + calls + " calls; it needs " + callsNeeded()), ratio);
+            return new BudgetCheck(
+                    BudgetCheck.Outcome.UNDECIDED,
+                    List.of(text + " can't be judged from " + calls + " calls; it needs " + callsNeeded()),
+                    ratio);
         }
         return new BudgetCheck(BudgetCheck.Outcome.MET, List.of(), ratio);
     }
@@ -118,17 +144,19 @@ record Limit(String text, String figure, Kind kind, boolean upper, boolean inclu
         Optional<Latency> latency = Optional.ofNullable(row.latencyMs());
         Optional<Memory> memory = Optional.ofNullable(row.memory());
         Optional<Accuracy> accuracy = Optional.ofNullable(row.accuracy());
-        Optional<Double> value = switch (figure) {
-            case "mean" -> latency.map(Latency::mean);
-            case "max" -> latency.map(Latency::max);
-            case "rss" -> memory.map(Memory::peakRssBytes).map(Long::doubleValue);
-            case "size" -> memory.map(Memory::weightsBytes).map(Long::doubleValue);
-            case "loss" -> accuracy.map(Accuracy::loss);
-            case "accuracy" -> accuracy.map(Accuracy::loss).map(loss -> Math.max(0, 1 - loss));
-            case "cosine" -> accuracy.filter(each -> each.nonFiniteSamples() == 0).map(Accuracy::cosineSimilarity);
-            case "throughput" -> Optional.ofNullable(row.throughputSamplesPerSec());
-            default -> row.percentileMs(percentile()).stream().boxed().findFirst();
-        };
+        Optional<Double> value =
+                switch (figure) {
+                    case "mean" -> latency.map(Latency::mean);
+                    case "max" -> latency.map(Latency::max);
+                    case "rss" -> memory.map(Memory::peakRssBytes).map(Long::doubleValue);
+                    case "size" -> memory.map(Memory::weightsBytes).map(Long::doubleValue);
+                    case "loss" -> accuracy.map(Accuracy::loss);
+                    case "accuracy" -> accuracy.map(Accuracy::loss).map(loss -> Math.max(0, 1 - loss));
+                    case "cosine" ->
+                        accuracy.filter(each -> each.nonFiniteSamples() == 0).map(Accuracy::cosineSimilarity);
+                    case "throughput" -> Optional.ofNullable(row.throughputSamplesPerSec());
+                    default -> row.percentileMs(percentile()).stream().boxed().findFirst();
+                };
         return value.orElse(null);
     }
 
@@ -136,7 +164,8 @@ record Limit(String text, String figure, Kind kind, boolean upper, boolean inclu
         return switch (kind) {
             case TIME -> Units.millis(value);
             case BYTES -> Units.bytes(value);
-            case ACCURACY -> figure.equals("cosine") ? Units.format("%.6f", value) : Units.format("%.3f%%", 100 * value);
+            case ACCURACY ->
+                figure.equals("cosine") ? Units.format("%.6f", value) : Units.format("%.3f%%", 100 * value);
             case RATE -> Units.number(value) + "/s";
         };
     }

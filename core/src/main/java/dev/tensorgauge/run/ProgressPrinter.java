@@ -4,6 +4,7 @@ import dev.tensorgauge.internal.StatusLine;
 import dev.tensorgauge.internal.Units;
 import dev.tensorgauge.report.Report;
 import dev.tensorgauge.report.Result;
+
 /** Prints a run's progress. */
 final class ProgressPrinter implements RunListener {
     private final StatusLine line;
@@ -23,7 +24,9 @@ final class ProgressPrinter implements RunListener {
     @Override
     public void progressed(Progress progress) {
         long seconds = progress.timeLeft().toSeconds();
-        line.update(progress.fraction(), Units.format("%d:%02d left, %s %s", seconds / 60, seconds % 60, progress.phase(), progress.label()));
+        line.update(
+                progress.fraction(),
+                Units.format("%d:%02d left, %s %s", seconds / 60, seconds % 60, progress.phase(), progress.label()));
     }
 
     @Override

@@ -4,6 +4,7 @@ import dev.tensorgauge.internal.StatusLine;
 import dev.tensorgauge.report.Report;
 import dev.tensorgauge.report.Result;
 import java.time.Duration;
+
 /** Hears how a benchmark or a suite is getting on, between timed calls. One that throws does not stop the run. */
 public interface RunListener {
     default void runStarted(int benchmarks) {}

@@ -6,6 +6,7 @@ import java.util.DoubleSummaryStatistics;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
+
 /**
  * The default warm-up. Time alone can't be trusted: code that waits for the compiler runs at a slow but even pace,
  * and only its allocation and the compiler's work give it away.
@@ -42,7 +43,12 @@ record SteadyState(int minimumCalls, Duration cap) implements StoppingRule {
         }
         List<Window> latest = all.subList(all.size() - WINDOWS, all.size());
         double millis = latest.stream().mapToLong(Window::nanos).sum() / 1e6;
-        if (latest.stream().map(Window::compileMillis).filter(Objects::nonNull).mapToLong(Long::longValue).sum() > COMPILE_SHARE * millis) {
+        if (latest.stream()
+                        .map(Window::compileMillis)
+                        .filter(Objects::nonNull)
+                        .mapToLong(Long::longValue)
+                        .sum()
+                > COMPILE_SHARE * millis) {
             return "the JIT was still compiling";
         }
         if (!allocationSettled(latest)) {
@@ -51,13 +57,22 @@ record SteadyState(int minimumCalls, Duration cap) implements StoppingRule {
         DoubleSummaryStatistics times = medians(latest);
         // On a noisy machine the spread never closes; it is enough that calls have stopped getting faster.
         boolean noLongerImproving = all.size() >= 2 * WINDOWS
-                && times.getMin() >= STILL_IMPROVING * medians(all.subList(all.size() - 2 * WINDOWS, all.size() - WINDOWS)).getMin();
-        return times.getMax() <= TIME_SPREAD * times.getMin() || noLongerImproving ? null : "calls were still getting faster";
+                && times.getMin()
+                        >= STILL_IMPROVING
+                                * medians(all.subList(all.size() - 2 * WINDOWS, all.size() - WINDOWS))
+                                        .getMin();
+        return times.getMax() <= TIME_SPREAD * times.getMin() || noLongerImproving
+                ? null
+                : "calls were still getting faster";
     }
 
     private static boolean allocationSettled(List<Window> windows) {
-        double least = windows.stream().mapToDouble(window -> allocated(window) / window.calls()).min().orElseThrow();
-        return windows.stream().allMatch(window -> allocated(window) <= ALLOCATION_SPREAD * least * window.calls() + BACKGROUND_BYTES);
+        double least = windows.stream()
+                .mapToDouble(window -> allocated(window) / window.calls())
+                .min()
+                .orElseThrow();
+        return windows.stream()
+                .allMatch(window -> allocated(window) <= ALLOCATION_SPREAD * least * window.calls() + BACKGROUND_BYTES);
     }
 
     private static double allocated(Window window) {

@@ -4,6 +4,7 @@ import dev.tensorgauge.internal.Require;
 import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+
 /** Decides when a warm-up or a measurement has gone on long enough. It is asked before the first call, and after each window. */
 @FunctionalInterface
 public interface StoppingRule {
@@ -14,17 +15,25 @@ public interface StoppingRule {
         Require.atLeast(0, calls, "the count of calls");
         return pass -> pass.calls() >= calls
                 ? Decision.STOP
-                : Decision.proceed(calls - pass.calls(), pass.calls() == 0 ? Duration.ZERO : pass.elapsed().dividedBy(pass.calls()).multipliedBy(calls - pass.calls()));
+                : Decision.proceed(
+                        calls - pass.calls(),
+                        pass.calls() == 0
+                                ? Duration.ZERO
+                                : pass.elapsed().dividedBy(pass.calls()).multipliedBy(calls - pass.calls()));
     }
 
     /** Stops when time, JIT compilation and allocation have all settled, or else at the cap. */
     static StoppingRule steadyState(int minimumCalls, Duration cap) {
-        return new SteadyState(Require.atLeast(0, minimumCalls, "the least count of calls"), Require.positive(cap, "the time cap"));
+        return new SteadyState(
+                Require.atLeast(0, minimumCalls, "the least count of calls"), Require.positive(cap, "the time cap"));
     }
 
     /** Stops when the median is known to within a fraction of itself, or else at the cap. */
     static StoppingRule precision(double fraction, int minimumCalls, Duration cap) {
-        return new TargetPrecision(Require.fraction(fraction, "the target precision"), Require.atLeast(1, minimumCalls, "the least count of calls"), Require.positive(cap, "the time cap"));
+        return new TargetPrecision(
+                Require.fraction(fraction, "the target precision"),
+                Require.atLeast(1, minimumCalls, "the least count of calls"),
+                Require.positive(cap, "the time cap"));
     }
 
     /** A pass so far. */
@@ -46,7 +55,12 @@ public interface StoppingRule {
      * @param compileMillis time in compilations that ended in it
      * @param allocatedBytes on all threads
      */
-    record Window(long calls, long nanos, double medianNanos, @Nullable Long compileMillis, @Nullable Long allocatedBytes) {}
+    record Window(
+            long calls,
+            long nanos,
+            double medianNanos,
+            @Nullable Long compileMillis,
+            @Nullable Long allocatedBytes) {}
 
     /**
      * A rule's answer.

@@ -15,6 +15,7 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+
 /**
  * What a suite measures. fp32 is always added as the baseline.
  *
@@ -22,14 +23,25 @@ import org.jspecify.annotations.Nullable;
  * @param budget limits that the profile itself sets
  * @param largeTextSet whether accuracy is taken on the larger of the built-in sets
  */
-public record SuiteProfile(String name, int iterations, int warmup, List<Shape> shapes, List<Precision> precisions, @Nullable Budget budget, boolean largeTextSet) {
+public record SuiteProfile(
+        String name,
+        int iterations,
+        int warmup,
+        List<Shape> shapes,
+        List<Precision> precisions,
+        @Nullable Budget budget,
+        boolean largeTextSet) {
     public static final SuiteProfile QUICK = builtIn("quick", 50, 5, "1x128", "int8");
     public static final SuiteProfile STANDARD = builtIn("standard", 100, 10, "1x128 1x512 4x256", "int8 int4 fp16");
-    public static final SuiteProfile COMPREHENSIVE = builtIn("comprehensive", 500, 50, "1x64 1x128 1x256 1x512 1x1024 4x256 8x128", "int8 int4 fp16 mixed");
-    public static final SuiteProfile EDGE_DEVICE = builtIn("edge-device", 100, 10, "1x128 1x256", "int4").withBudget(Budget.parse("rss<512MB"));
-    public static final SuiteProfile ACCURACY_FOCUS = builtIn("accuracy-focus", 200, 20, "1x512", "fp16 int8").withLargeTextSet();
+    public static final SuiteProfile COMPREHENSIVE =
+            builtIn("comprehensive", 500, 50, "1x64 1x128 1x256 1x512 1x1024 4x256 8x128", "int8 int4 fp16 mixed");
+    public static final SuiteProfile EDGE_DEVICE =
+            builtIn("edge-device", 100, 10, "1x128 1x256", "int4").withBudget(Budget.parse("rss<512MB"));
+    public static final SuiteProfile ACCURACY_FOCUS =
+            builtIn("accuracy-focus", 200, 20, "1x512", "fp16 int8").withLargeTextSet();
 
-    private static final List<String> KEYS = List.of("name", "iterations", "warmup", "shapes", "precisions", "budget", "large_text_set");
+    private static final List<String> KEYS =
+            List.of("name", "iterations", "warmup", "shapes", "precisions", "budget", "large_text_set");
 
     public SuiteProfile {
         Require.named(name, "the profile's name");
@@ -39,12 +51,18 @@ public record SuiteProfile(String name, int iterations, int warmup, List<Shape> 
         precisions = Require.axis(precisions, "precision");
     }
 
-    public static SuiteProfile of(String name, int iterations, int warmup, List<Shape> shapes, List<Precision> precisions) {
+    public static SuiteProfile of(
+            String name, int iterations, int warmup, List<Shape> shapes, List<Precision> precisions) {
         return new SuiteProfile(name, iterations, warmup, shapes, precisions, null, false);
     }
 
     private static SuiteProfile builtIn(String name, int iterations, int warmup, String shapes, String precisions) {
-        return of(name, iterations, warmup, Stream.of(shapes.split(" ")).map(Shape::parse).toList(), Stream.of(precisions.split(" ")).map(Precision::of).toList());
+        return of(
+                name,
+                iterations,
+                warmup,
+                Stream.of(shapes.split(" ")).map(Shape::parse).toList(),
+                Stream.of(precisions.split(" ")).map(Precision::of).toList());
     }
 
     /** A built-in profile, in any letter case. */
@@ -53,8 +71,9 @@ public record SuiteProfile(String name, int iterations, int warmup, List<Shape> 
         return all.stream()
                 .filter(profile -> profile.name.equalsIgnoreCase(name.strip().replace('_', '-')))
                 .findFirst()
-                .orElseThrow(() -> new IllegalArgumentException("unknown profile '" + name + "'; use a JSON file or one of "
-                        + all.stream().map(SuiteProfile::name).collect(Collectors.joining(", "))));
+                .orElseThrow(
+                        () -> new IllegalArgumentException("unknown profile '" + name + "'; use a JSON file or one of "
+                                + all.stream().map(SuiteProfile::name).collect(Collectors.joining(", "))));
     }
 
     /** Reads a JSON file. What it leaves out is as in {@link #STANDARD}. */
@@ -75,7 +94,8 @@ public record SuiteProfile(String name, int iterations, int warmup, List<Shape> 
         for (Map.Entry<String, JsonNode> entry : tree.properties()) {
             String key = entry.getKey().strip().toLowerCase(Locale.ROOT);
             if (!KEYS.contains(key)) {
-                throw new IllegalArgumentException(source + " has the unknown key '" + entry.getKey() + "'; use " + KEYS);
+                throw new IllegalArgumentException(
+                        source + " has the unknown key '" + entry.getKey() + "'; use " + KEYS);
             }
             if (!entry.getValue().isNull()) {
                 values.put(key, entry.getValue());
@@ -110,7 +130,9 @@ public record SuiteProfile(String name, int iterations, int warmup, List<Shape> 
         if (node == null) {
             return otherwise;
         }
-        Stream<String> items = node.isArray() ? node.valueStream().map(item -> item.isValueNode() ? item.asText() : item.toString()) : Stream.of(node.asText().split(","));
+        Stream<String> items = node.isArray()
+                ? node.valueStream().map(item -> item.isValueNode() ? item.asText() : item.toString())
+                : Stream.of(node.asText().split(","));
         return items.map(parser).toList();
     }
 

@@ -3,6 +3,7 @@ package dev.tensorgauge.run;
 import dev.tensorgauge.stats.Intervals;
 import dev.tensorgauge.stats.Statistics;
 import java.time.Duration;
+
 /** The default measurement: on until the median's interval is narrow enough. */
 record TargetPrecision(double fraction, int minimumCalls, Duration cap) implements StoppingRule {
     // A shorter look can fall wholly inside one quiet or busy spell of the machine.
@@ -12,7 +13,9 @@ record TargetPrecision(double fraction, int minimumCalls, Duration cap) implemen
     @Override
     public Decision decide(Pass pass) {
         if (pass.elapsed().compareTo(cap) >= 0) {
-            return pass.calls() >= CALLS_DESPITE_CAP ? Decision.STOP : StoppingRule.exactly(CALLS_DESPITE_CAP).decide(pass);
+            return pass.calls() >= CALLS_DESPITE_CAP
+                    ? Decision.STOP
+                    : StoppingRule.exactly(CALLS_DESPITE_CAP).decide(pass);
         }
         boolean enough = pass.calls() >= minimumCalls && pass.elapsed().compareTo(LEAST_TIME) >= 0;
         return enough && isPrecise(pass.durationsMs()) ? Decision.STOP : Decision.proceed(cap.minus(pass.elapsed()));

@@ -16,9 +16,11 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+
 /** Sets of real text, for accuracy and for replay. */
 public final class Texts {
-    private static final List<String> USUAL_COLUMNS = List.of("text", "sentence", "prompt", "content", "query", "question", "input");
+    private static final List<String> USUAL_COLUMNS =
+            List.of("text", "sentence", "prompt", "content", "query", "question", "input");
     private static final int SMALL_SET = 32;
 
     private Texts() {}
@@ -54,17 +56,22 @@ public final class Texts {
         String content = TextFiles.read(file);
         String extension = file.toString().toLowerCase(Locale.ROOT).replaceFirst("(?s).*\\.", "");
         List<String> wanted = column == null ? USUAL_COLUMNS : List.of(normal(column));
-        Stream<String> texts = switch (extension) {
-            case "csv", "tsv" -> Csv.column(content, wanted, column == null, file).stream();
-            case "jsonl", "ndjson", "json" -> fromJson(content, wanted, column == null, file).stream();
-            default -> {
-                if (column != null) {
-                    throw new IllegalArgumentException(file + " is read as one text a line, so it has no column '" + column + "'; name it .csv or .jsonl");
-                }
-                yield content.lines();
-            }
-        };
-        List<String> found = texts.map(text -> text.replace("\r\n", "\n").strip()).filter(text -> !text.isEmpty()).toList();
+        Stream<String> texts =
+                switch (extension) {
+                    case "csv", "tsv" -> Csv.column(content, wanted, column == null, file).stream();
+                    case "jsonl", "ndjson", "json" -> fromJson(content, wanted, column == null, file).stream();
+                    default -> {
+                        if (column != null) {
+                            throw new IllegalArgumentException(
+                                    file + " is read as one text a line, so it has no column '" + column
+                                            + "'; name it .csv or .jsonl");
+                        }
+                        yield content.lines();
+                    }
+                };
+        List<String> found = texts.map(text -> text.replace("\r\n", "\n").strip())
+                .filter(text -> !text.isEmpty())
+                .toList();
         if (found.isEmpty()) {
             throw new IllegalArgumentException(file + " holds no text; give at least one");
         }
@@ -77,7 +84,8 @@ public final class Texts {
             String where = file + " record " + (texts.size() + 1);
             JsonNode text = record.isObject() ? field(record, wanted, anyLoneField, where) : record;
             if (!text.isTextual() && !text.isNull()) {
-                throw new IllegalArgumentException(where + " holds a value of type " + text.getNodeType() + "; expected a string");
+                throw new IllegalArgumentException(
+                        where + " holds a value of type " + text.getNodeType() + "; expected a string");
             }
             texts.add(text.asText(""));
         }
@@ -96,12 +104,19 @@ public final class Texts {
     /** Where the first of the wanted names stands among these, or -1. */
     static int indexOf(List<String> wanted, List<String> names) {
         List<String> normal = names.stream().map(Texts::normal).toList();
-        return wanted.stream().mapToInt(normal::indexOf).filter(index -> index >= 0).findFirst().orElse(-1);
+        return wanted.stream()
+                .mapToInt(normal::indexOf)
+                .filter(index -> index >= 0)
+                .findFirst()
+                .orElse(-1);
     }
 
     static IllegalArgumentException noSuchColumn(String where, List<String> names, List<String> wanted) {
-        return new IllegalArgumentException(where + " has the columns " + names.stream().limit(12).map(name -> name.substring(0, Math.min(30, name.length()))).toList()
-                + " and none called '" + wanted.get(0) + "'; name the column that holds the texts");
+        return new IllegalArgumentException(where + " has the columns "
+                + names.stream()
+                        .limit(12)
+                        .map(name -> name.substring(0, Math.min(30, name.length())))
+                        .toList() + " and none called '" + wanted.get(0) + "'; name the column that holds the texts");
     }
 
     private static String normal(String name) {

@@ -2,6 +2,7 @@ package dev.tensorgauge.stats;
 
 import dev.tensorgauge.internal.Require;
 import java.util.Arrays;
+
 /**
  * 95% intervals for samples in the order that they were taken.
  *
@@ -31,7 +32,8 @@ public final class Intervals {
         double t = batchQuantile(count);
         double skew = Arrays.stream(series).map(x -> Math.pow(x - mean, 3)).sum() / count / Math.pow(variance, 1.5);
         double stretch = Math.abs(skew) * (2 * t * t + 1) / (6 * Math.sqrt(count));
-        return new Interval(mean - (t + (skew < 0 ? stretch : 0)) * error, mean + (t + (skew > 0 ? stretch : 0)) * error);
+        return new Interval(
+                mean - (t + (skew < 0 ? stretch : 0)) * error, mean + (t + (skew > 0 ? stretch : 0)) * error);
     }
 
     public static Interval ofPercentile(double[] series, double percentile) {
@@ -69,7 +71,8 @@ public final class Intervals {
             return Interval.UNBOUNDED;
         }
         double mean = Statistics.mean(values);
-        double margin = StudentT.quantile(1 - TAIL, values.length - 1) * Math.sqrt(Statistics.variance(values) / values.length);
+        double margin =
+                StudentT.quantile(1 - TAIL, values.length - 1) * Math.sqrt(Statistics.variance(values) / values.length);
         return new Interval(mean - margin, mean + margin);
     }
 

@@ -5,10 +5,11 @@ package dev.tensorgauge.stats;
  *
  * @param slopeError the slope's standard error; infinite for two points, which leave no way to judge noise
  */
-public record LineFit(double slope, double slopeError, int points) {
+public record LineFit(double slope, double slopeError) {
     public static LineFit of(double[] x, double[] y) {
         if (x.length != y.length || x.length < 2) {
-            throw new IllegalArgumentException("got " + x.length + " x and " + y.length + " y values; give two or more of each, as many of one as of the other");
+            throw new IllegalArgumentException("got " + x.length + " x and " + y.length
+                    + " y values; give two or more of each, as many of one as of the other");
         }
         double meanX = Statistics.mean(x);
         double meanY = Statistics.mean(y);
@@ -19,7 +20,7 @@ public record LineFit(double slope, double slopeError, int points) {
             covariance += (x[i] - meanX) * (y[i] - meanY);
         }
         if (spread == 0) {
-            return new LineFit(0, Double.POSITIVE_INFINITY, x.length);
+            return new LineFit(0, Double.POSITIVE_INFINITY);
         }
         double slope = covariance / spread;
         double residuals = 0;
@@ -27,11 +28,6 @@ public record LineFit(double slope, double slopeError, int points) {
             residuals += Math.pow(y[i] - meanY - slope * (x[i] - meanX), 2);
         }
         double error = x.length == 2 ? Double.POSITIVE_INFINITY : Math.sqrt(residuals / (x.length - 2) / spread);
-        return new LineFit(slope, error, x.length);
-    }
-
-    /** Whether the slope stands out from the noise, by a two-sided t test at this level. */
-    public boolean isSignificant(double level) {
-        return points > 2 && slope != 0 && 2 * StudentT.cdf(-Math.abs(slope / slopeError), points - 2) < level;
+        return new LineFit(slope, error);
     }
 }

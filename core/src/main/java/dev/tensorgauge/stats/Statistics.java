@@ -2,6 +2,7 @@ package dev.tensorgauge.stats;
 
 import dev.tensorgauge.internal.Require;
 import java.util.Arrays;
+
 /** Plain descriptive statistics. */
 public final class Statistics {
     private Statistics() {}
@@ -13,7 +14,9 @@ public final class Statistics {
     /** The sample variance; NaN for fewer than two values. */
     public static double variance(double[] values) {
         double mean = mean(values);
-        return values.length < 2 ? Double.NaN : Arrays.stream(values).map(x -> (x - mean) * (x - mean)).sum() / (values.length - 1);
+        return values.length < 2
+                ? Double.NaN
+                : Arrays.stream(values).map(x -> (x - mean) * (x - mean)).sum() / (values.length - 1);
     }
 
     public static double median(double[] values) {

@@ -1,11 +1,12 @@
 package dev.tensorgauge.cpu;
 
+import static dev.tensorgauge.cpu.Kernels.PANEL;
+
 import dev.tensorgauge.engine.graph.Op;
 import dev.tensorgauge.engine.graph.Tensor;
 import java.util.Arrays;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
-import static dev.tensorgauge.cpu.Kernels.PANEL;
 
 /**
  * Attention for up to 64 queries of one head at a time, over 64 keys at a time, with a running softmax: memory doesn't
@@ -66,7 +67,8 @@ final class AttentionStep implements Step {
         if (queries < PANEL) {
             Arrays.fill(scratch.first, 0, width * PANEL, 0);
         }
-        Panels.transposeIn(query, firstRow * stride + head * width, stride, queries, width, heads.scale(), scratch.first, 0);
+        Panels.transposeIn(
+                query, firstRow * stride + head * width, stride, queries, width, heads.scale(), scratch.first, 0);
         attend(sequence, head / (heads.count() / heads.shared()), firstRow, queries, scratch);
         for (int column = 0; column < PANEL; column++) {
             scratch.factors[column] = 1 / scratch.sums[column];
@@ -97,9 +99,29 @@ final class AttentionStep implements Step {
         int width = heads.width();
         Arrays.fill(scratch.second, 0, keys * PANEL, 0);
         if (cache == null) {
-            kernels.multiply(key, rowAt(sequence, sharedHead, firstKey), heads.shared() * width, 1, keys, width, scratch.first, 0, scratch.second, 0);
+            kernels.multiply(
+                    key,
+                    rowAt(sequence, sharedHead, firstKey),
+                    heads.shared() * width,
+                    1,
+                    keys,
+                    width,
+                    scratch.first,
+                    0,
+                    scratch.second,
+                    0);
         } else {
-            kernels.multiply(cache.keys[sequence * heads.shared() + sharedHead], cache.keyAt(firstKey), 1, PANEL, keys, width, scratch.first, 0, scratch.second, 0);
+            kernels.multiply(
+                    cache.keys[sequence * heads.shared() + sharedHead],
+                    cache.keyAt(firstKey),
+                    1,
+                    PANEL,
+                    keys,
+                    width,
+                    scratch.first,
+                    0,
+                    scratch.second,
+                    0);
         }
     }
 
@@ -126,12 +148,32 @@ final class AttentionStep implements Step {
     private void mix(int sequence, int sharedHead, int firstKey, int keys, Scratch scratch) {
         int width = heads.width();
         if (cache == null) {
-            kernels.multiply(value, rowAt(sequence, sharedHead, firstKey), 1, heads.shared() * width, width, keys, scratch.second, 0, scratch.third, 0);
+            kernels.multiply(
+                    value,
+                    rowAt(sequence, sharedHead, firstKey),
+                    1,
+                    heads.shared() * width,
+                    width,
+                    keys,
+                    scratch.second,
+                    0,
+                    scratch.third,
+                    0);
             return;
         }
         float[] values = cache.values[sequence * heads.shared() + sharedHead];
         for (int column = 0; column < width; column += PANEL) {
-            kernels.multiply(values, cache.valueAt(firstKey, column), 1, PANEL, Math.min(PANEL, width - column), keys, scratch.second, 0, scratch.third, column * PANEL);
+            kernels.multiply(
+                    values,
+                    cache.valueAt(firstKey, column),
+                    1,
+                    PANEL,
+                    Math.min(PANEL, width - column),
+                    keys,
+                    scratch.second,
+                    0,
+                    scratch.third,
+                    column * PANEL);
         }
     }
 

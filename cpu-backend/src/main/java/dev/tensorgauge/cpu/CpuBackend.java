@@ -9,6 +9,7 @@ import dev.tensorgauge.engine.graph.Node;
 import dev.tensorgauge.engine.graph.Op;
 import dev.tensorgauge.engine.graph.Weight;
 import dev.tensorgauge.internal.Units;
+import dev.tensorgauge.model.DeviceLimits;
 import dev.tensorgauge.profile.LoadProfile;
 import dev.tensorgauge.profile.Span;
 import java.lang.foreign.MemorySegment;
@@ -16,9 +17,11 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
+
 /** One model's weights on the Java heap, and the plans that run on them. */
 final class CpuBackend implements Backend {
     // Left for the collector and for everything else in the JVM.
@@ -61,8 +64,9 @@ final class CpuBackend implements Backend {
         long heap = Runtime.getRuntime().maxMemory();
         long held = CpuProbe.HELD_BYTES.get();
         if (wanted + held > USABLE_HEAP * heap) {
-            throw new IllegalArgumentException(what + " would take " + Units.bytes((double) wanted) + (held > 0 ? " beside the " + Units.bytes((double) held) + " in use" : "")
-                    + ", and the heap has " + Units.bytes((double) heap) + "; raise -Xmx, or use a smaller shape or precision");
+            throw new IllegalArgumentException(what + " would take " + Units.bytes((double) wanted)
+                    + (held > 0 ? " beside the " + Units.bytes((double) held) + " in use" : "") + ", and the heap has "
+                    + Units.bytes((double) heap) + "; raise -Xmx, or use a smaller shape or precision");
         }
     }
 
@@ -73,15 +77,22 @@ final class CpuBackend implements Backend {
             throw new IllegalArgumentException("got " + data.rows() + " x " + data.columns() + " values for " + weight);
         }
         try (Span _ = profile.phase(LoadProfile.MATERIALIZE)) {
-            Object held = switch (weight.kind()) {
-                case MATRIX -> new PackedMatrix(weight, data);
-                case TABLE, SMALL_TABLE -> new EncodedMatrix(data.encoding(), data.rows(), data.columns(), onHeap(data.codes()), onHeap(data.scales()));
-                case GAIN, BIAS -> {
-                    float[] values = new float[weight.columns()];
-                    data.reader().values(0, values, 0);
-                    yield values;
-                }
-            };
+            Object held =
+                    switch (weight.kind()) {
+                        case MATRIX -> new PackedMatrix(weight, data);
+                        case TABLE, SMALL_TABLE ->
+                            new EncodedMatrix(
+                                    data.encoding(),
+                                    data.rows(),
+                                    data.columns(),
+                                    onHeap(data.codes()),
+                                    onHeap(data.scales()));
+                        case GAIN, BIAS -> {
+                            float[] values = new float[weight.columns()];
+                            data.reader().values(0, values, 0);
+                            yield values;
+                        }
+                    };
             weights.put(weight, held);
             long size = held instanceof PackedMatrix packed ? packed.bytes() : data.bytes();
             weightBytes += size;
@@ -105,7 +116,8 @@ final class CpuBackend implements Backend {
                 caches.put(attention.cache(), KvCache.bytes(attention));
             }
         }
-        long size = layout.bytes() + caches.values().stream().mapToLong(Long::longValue).sum();
+        long size = layout.bytes()
+                + caches.values().stream().mapToLong(Long::longValue).sum();
         requireRoom(size, "the buffers of this shape");
         CpuPlan plan = new CpuPlan(graph, new Workbench(this, layout), size, ended -> {
             plans.remove(ended);
@@ -130,7 +142,8 @@ final class CpuBackend implements Backend {
     <T> T held(Weight weight, Class<T> form) {
         Object held = weights.get(weight);
         if (!form.isInstance(held)) {
-            throw new IllegalArgumentException("the backend holds no " + weight + " for this use; give it to hold before compiling");
+            throw new IllegalArgumentException(
+                    "the backend holds no " + weight + " for this use; give it to hold before compiling");
         }
         return form.cast(held);
     }
@@ -141,6 +154,18 @@ final class CpuBackend implements Backend {
 
     int threads() {
         return threads;
+    }
+
+    /** Scalar kernels say nothing about what the machine could do. */
+    @Override
+    public Optional<DeviceLimits> limits() {
+        List<PackedMatrix> matrices = weights.values().stream()
+                .filter(PackedMatrix.class::isInstance)
+                .map(PackedMatrix.class::cast)
+                .toList();
+        return choice.fallback() != null || matrices.isEmpty()
+                ? Optional.empty()
+                : Optional.of(VectorLimits.measure(matrices, threads));
     }
 
     @Override

@@ -10,6 +10,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+
 /** A graph as steps over heap arrays. Closing it during a run can't harm the JVM: the run ends with an exception. */
 final class CpuPlan implements Plan {
     private final Step[][] stepsOfNode;
@@ -27,7 +28,9 @@ final class CpuPlan implements Plan {
         this.bytes = bytes;
         this.onClose = onClose;
         StepCompiler compiler = new StepCompiler(bench);
-        stepsOfNode = graph.nodes().stream().map(node -> compiler.compile(node).toArray(Step[]::new)).toArray(Step[][]::new);
+        stepsOfNode = graph.nodes().stream()
+                .map(node -> compiler.compile(node).toArray(Step[]::new))
+                .toArray(Step[][]::new);
         exposed = new Tensor[graph.tensorCount()];
         arrays = new Object[graph.tensorCount()];
         Stream.concat(graph.inputs().stream(), graph.outputs().stream()).forEach(tensor -> {
@@ -35,7 +38,13 @@ final class CpuPlan implements Plan {
             arrays[tensor.id()] = tensor.type() == Tensor.Type.FLOAT ? bench.floats(tensor) : bench.ints(tensor);
         });
         graph.inputs().forEach(input -> inputs.set(input.id()));
-        workers = new Workers(bench.threads(), Stream.of(stepsOfNode).flatMap(Stream::of).mapToInt(Step::scratchFloats).max().orElse(0));
+        workers = new Workers(
+                bench.threads(),
+                Stream.of(stepsOfNode)
+                        .flatMap(Stream::of)
+                        .mapToInt(Step::scratchFloats)
+                        .max()
+                        .orElse(0));
     }
 
     @Override
@@ -60,7 +69,8 @@ final class CpuPlan implements Plan {
 
     private Object writable(Tensor input, Tensor.Type type, int length) {
         if (!inputs.get(input.id()) || length > input.size()) {
-            throw new IllegalArgumentException("can't write " + length + " values to " + input + "; write to an input, as many values as it has");
+            throw new IllegalArgumentException(
+                    "can't write " + length + " values to " + input + "; write to an input, as many values as it has");
         }
         return array(input, type, length);
     }
@@ -68,10 +78,12 @@ final class CpuPlan implements Plan {
     private Object array(Tensor tensor, Tensor.Type type, int hostLength) {
         requireOpen();
         if (tensor.id() >= exposed.length || !tensor.equals(exposed[tensor.id()])) {
-            throw new IllegalArgumentException(tensor + " is no input or output of this plan; mark it with GraphBuilder.output");
+            throw new IllegalArgumentException(
+                    tensor + " is no input or output of this plan; mark it with GraphBuilder.output");
         }
         if (tensor.type() != type || hostLength < tensor.size()) {
-            throw new IllegalArgumentException("an array of " + hostLength + " " + type + " values does not fit " + tensor + "; give " + tensor.size() + " of its type");
+            throw new IllegalArgumentException("an array of " + hostLength + " " + type + " values does not fit "
+                    + tensor + "; give " + tensor.size() + " of its type");
         }
         return Objects.requireNonNull(arrays[tensor.id()]);
     }

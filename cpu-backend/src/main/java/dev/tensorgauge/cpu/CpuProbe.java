@@ -3,6 +3,7 @@ package dev.tensorgauge.cpu;
 import dev.tensorgauge.profile.DeviceProbe;
 import java.util.OptionalLong;
 import java.util.concurrent.atomic.AtomicLong;
+
 /** Tells the profilers what the CPU backends of this JVM hold. */
 public final class CpuProbe implements DeviceProbe {
     static final AtomicLong HELD_BYTES = new AtomicLong();

@@ -6,6 +6,7 @@ import dev.tensorgauge.internal.Jvm;
 import dev.tensorgauge.internal.Require;
 import java.util.List;
 import java.util.Optional;
+
 /** Offers the CPU backend, which runs everywhere. */
 public final class CpuProvider implements BackendProvider {
     @Override
@@ -29,8 +30,12 @@ public final class CpuProvider implements BackendProvider {
         return List.of(
                 "compute: " + choice.compute(),
                 "Vector API module: " + (KernelChoice.hasVectorModule() ? "present" : "missing"),
-                "optimizing compiler (C2): " + Jvm.flagThatStopsC2().map(flag -> "off, by " + flag).orElse("on"),
-                "fused multiply-add: " + Jvm.option("UseFMA").map(on -> on.equals("true") ? "on" : "off").orElse("unknown"),
+                "optimizing compiler (C2): "
+                        + Jvm.flagThatStopsC2().map(flag -> "off, by " + flag).orElse("on"),
+                "fused multiply-add: "
+                        + Jvm.option("UseFMA")
+                                .map(on -> on.equals("true") ? "on" : "off")
+                                .orElse("unknown"),
                 "default threads: " + Runtime.getRuntime().availableProcessors(),
                 choice.fallback() == null ? "fallback: none" : "fallback: " + choice.fallback());
     }

@@ -1,13 +1,20 @@
 package dev.tensorgauge.cpu;
 
 import dev.tensorgauge.engine.graph.Activation;
+
 /** The activations and their slopes, one value at a time, and the constants that the vector kernels share. */
 final class Curves {
     /** Beyond this, the normal distribution function is 0 or 1 in fp32. */
     static final float NORMAL_REACH = 5.6f;
 
-    // Phi(x) - 1/2 = x P(x^2) / Q(x^2), a minimax fit on that reach; the error is 2e-7, nearly all of it fp32's rounding.
-    static final float P0 = 0.39894223f, P1 = 0.034376305f, P2 = 0.0047072717f, P3 = 1.7385275e-4f, P4 = 6.356544e-6f, P5 = 2.2145146e-8f;
+    // Phi(x) - 1/2 = x P(x^2) / Q(x^2), a minimax fit on that reach; the error is 2e-7, nearly all of it fp32's
+    // rounding.
+    static final float P0 = 0.39894223f,
+            P1 = 0.034376305f,
+            P2 = 0.0047072717f,
+            P3 = 1.7385275e-4f,
+            P4 = 6.356544e-6f,
+            P5 = 2.2145146e-8f;
     static final float Q1 = 0.25283432f, Q2 = 0.0289402f, Q3 = 0.0019129895f, Q4 = 7.510256e-5f, Q5 = 1.180208e-6f;
 
     // GELU's tanh form is x sigmoid(x (LINEAR + CUBIC x^2)), since (1 + tanh u) / 2 = sigmoid(2u).
@@ -31,7 +38,8 @@ final class Curves {
             case NONE -> 1;
             case RELU -> x > 0 ? 1 : 0;
             case GELU -> normal(x) + x * (float) (Math.exp(-x * x / 2) / Math.sqrt(2 * Math.PI));
-            case GELU_TANH -> gatedSlope(x, sigmoid(x * (TANH_LINEAR + TANH_CUBIC * x * x)), TANH_LINEAR + 3 * TANH_CUBIC * x * x);
+            case GELU_TANH ->
+                gatedSlope(x, sigmoid(x * (TANH_LINEAR + TANH_CUBIC * x * x)), TANH_LINEAR + 3 * TANH_CUBIC * x * x);
             case SILU -> gatedSlope(x, sigmoid(x), 1);
         };
     }
@@ -49,6 +57,9 @@ final class Curves {
             return x < 0 ? 0 : 1;
         }
         float t = x * x;
-        return 0.5f + x * (P0 + t * (P1 + t * (P2 + t * (P3 + t * (P4 + t * P5))))) / (1 + t * (Q1 + t * (Q2 + t * (Q3 + t * (Q4 + t * Q5)))));
+        return 0.5f
+                + x
+                        * (P0 + t * (P1 + t * (P2 + t * (P3 + t * (P4 + t * P5)))))
+                        / (1 + t * (Q1 + t * (Q2 + t * (Q3 + t * (Q4 + t * Q5)))));
     }
 }

@@ -1,9 +1,10 @@
 package dev.tensorgauge.cpu;
 
+import static dev.tensorgauge.cpu.Kernels.PANEL;
+
 import dev.tensorgauge.engine.graph.Op;
 import dev.tensorgauge.engine.graph.Tensor;
 import java.util.Arrays;
-import static dev.tensorgauge.cpu.Kernels.PANEL;
 
 /** Attention for one query in each sequence, over a cache. With no other queries to fill the lanes, the keys do. */
 final class DecodeAttentionStep implements Step {
@@ -49,13 +50,15 @@ final class DecodeAttentionStep implements Step {
         int blocks = Math.ceilDiv(visible, PANEL);
         Arrays.fill(weights, 0, blocks * PANEL, 0);
         for (int firstKey = 0; firstKey < visible; firstKey += PANEL) {
-            kernels.multiply(scratch.first, 0, 0, 1, 1, width, cache.keys[owner], cache.keyAt(firstKey), weights, firstKey);
+            kernels.multiply(
+                    scratch.first, 0, 0, 1, 1, width, cache.keys[owner], cache.keyAt(firstKey), weights, firstKey);
         }
         Arrays.fill(weights, visible, blocks * PANEL, Float.NEGATIVE_INFINITY);
         float factor = 1 / soften(weights, blocks, scratch);
         for (int column = 0; column < width; column += PANEL) {
             Arrays.fill(scratch.third, 0, PANEL, 0);
-            kernels.multiply(weights, 0, 0, 1, 1, visible, cache.values[owner], cache.valueAt(0, column), scratch.third, 0);
+            kernels.multiply(
+                    weights, 0, 0, 1, 1, visible, cache.values[owner], cache.valueAt(0, column), scratch.third, 0);
             for (int i = 0; i < Math.min(PANEL, width - column); i++) {
                 out[task * width + column + i] = factor * scratch.third[i];
             }

@@ -3,13 +3,15 @@ package dev.tensorgauge.cpu;
 import dev.tensorgauge.internal.Jvm;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
+
 /**
  * Which kernels this JVM gets. Vector code that the JIT can't compile to vector instructions is a hundred times slower
  * than plain loops, so the JVM is checked before any vector class is loaded.
  *
  * @param fallback why the kernels are scalar, and the cure
  */
-record KernelChoice(Kernels kernels, String compute, @Nullable String fallback) {
+record KernelChoice(
+        Kernels kernels, String compute, @Nullable String fallback) {
     private static final KernelChoice CURRENT = choose();
 
     static KernelChoice current() {
@@ -18,7 +20,10 @@ record KernelChoice(Kernels kernels, String compute, @Nullable String fallback) 
 
     private static KernelChoice choose() {
         return obstacle()
-                .map(why -> new KernelChoice(new ScalarKernels(), "cpu scalar", "running on scalar kernels, many times slower, because " + why))
+                .map(why -> new KernelChoice(
+                        new ScalarKernels(),
+                        "cpu scalar",
+                        "running on scalar kernels, many times slower, because " + why))
                 .orElseGet(() -> new KernelChoice(new VectorKernels(), "cpu vector-" + VectorKernels.bits(), null));
     }
 
@@ -37,9 +42,12 @@ record KernelChoice(Kernels kernels, String compute, @Nullable String fallback) 
             return Optional.of("AVX2 is missing or switched off; remove any -XX:UseAVX flag, or use a newer CPU");
         }
         if (Jvm.optionIs("UseFMA", "false")) {
-            return Optional.of("fused multiply-add is missing or switched off; remove any -XX:-UseFMA flag, or use a newer CPU");
+            return Optional.of(
+                    "fused multiply-add is missing or switched off; remove any -XX:-UseFMA flag, or use a newer CPU");
         }
-        if (Jvm.option("MaxVectorSize").filter(bytes -> Integer.parseInt(bytes) < 16).isPresent()) {
+        if (Jvm.option("MaxVectorSize")
+                .filter(bytes -> Integer.parseInt(bytes) < 16)
+                .isPresent()) {
             return Optional.of("vectors are under 128 bits; remove any -XX:MaxVectorSize flag");
         }
         return Optional.empty();

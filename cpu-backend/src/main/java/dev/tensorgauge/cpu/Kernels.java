@@ -2,6 +2,7 @@ package dev.tensorgauge.cpu;
 
 import dev.tensorgauge.engine.backend.Encoding;
 import dev.tensorgauge.engine.graph.Activation;
+
 /**
  * The inner loops, of which everything else is made.
  *
@@ -19,9 +20,19 @@ interface Kernels {
      * Adds {@code A * panel} to the panel {@code sums}, from its first row on. A has {@code rows} by {@code depth}
      * elements, and element (r, k) is {@code a[aAt + r * rowStride + k * step]}.
      */
-    void multiply(float[] a, int aAt, int rowStride, int step, int rows, int depth, float[] panel, int panelAt, float[] sums, int sumsAt);
+    void multiply(
+            float[] a,
+            int aAt,
+            int rowStride,
+            int step,
+            int rows,
+            int depth,
+            float[] panel,
+            int panelAt,
+            float[] sums,
+            int sumsAt);
 
-    /** Adds one row times an encoded panel to the first row of {@code sums}, and may spoil the second. The depth is whole blocks. */
+    /** Adds one row times an encoded panel to the first row of {@code sums}. The depth is a whole number of blocks. */
     void multiplyEncoded(float[] x, int depth, Encoding encoding, int[] words, int at, float[] sums);
 
     /** Decodes rows of an encoded panel, a whole number of blocks. */

@@ -1,8 +1,9 @@
 package dev.tensorgauge.cpu;
 
+import static dev.tensorgauge.cpu.Kernels.PANEL;
+
 import dev.tensorgauge.engine.graph.Op;
 import java.util.Objects;
-import static dev.tensorgauge.cpu.Kernels.PANEL;
 
 /**
  * One layer's keys and values, already in panels, so that a decoded token's attention is two plain row-times-panel
@@ -30,7 +31,11 @@ final class KvCache {
     static long bytes(Op.Attention op) {
         long capacity = op.keysPerSequence();
         long width = op.heads().width();
-        return (long) Float.BYTES * op.batch() * op.heads().shared() * PANEL * (Math.ceilDiv(capacity, PANEL) * width + Math.ceilDiv(width, PANEL) * capacity);
+        return (long) Float.BYTES
+                * op.batch()
+                * op.heads().shared()
+                * PANEL
+                * (Math.ceilDiv(capacity, PANEL) * width + Math.ceilDiv(width, PANEL) * capacity);
     }
 
     int keyAt(int position) {
@@ -49,7 +54,12 @@ final class KvCache {
             int from = (row * shared + head) * width;
             Panels.transposeIn(key, from, 0, 1, width, 1, keys[sequence * shared + head], keyAt(position));
             for (int column = 0; column < width; column += PANEL) {
-                System.arraycopy(value, from + column, values[sequence * shared + head], valueAt(position, column), Math.min(PANEL, width - column));
+                System.arraycopy(
+                        value,
+                        from + column,
+                        values[sequence * shared + head],
+                        valueAt(position, column),
+                        Math.min(PANEL, width - column));
             }
         }
     }

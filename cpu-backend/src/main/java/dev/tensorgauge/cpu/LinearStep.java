@@ -1,12 +1,13 @@
 package dev.tensorgauge.cpu;
 
+import static dev.tensorgauge.cpu.Kernels.PANEL;
+
 import dev.tensorgauge.engine.backend.Encoding;
 import dev.tensorgauge.engine.graph.Activation;
 import dev.tensorgauge.engine.graph.Op;
 import dev.tensorgauge.engine.graph.Tensor;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
-import static dev.tensorgauge.cpu.Kernels.PANEL;
 
 /**
  * A linear layer. A task is one panel of outputs for one band of rows: its sums build up in scratch, and get their
@@ -28,6 +29,7 @@ final class LinearStep implements Step {
     private final float[] out;
     private final int rows;
     private final int band;
+    private final int panelsPerTask;
 
     LinearStep(Op.Linear op, Tensor output, Workbench bench) {
         kernels = bench.kernels();
@@ -39,13 +41,17 @@ final class LinearStep implements Step {
         out = bench.floats(output);
         rows = output.rows();
         // Bands of equal height; lower ones where there are too few panels to keep every thread busy.
-        int bands = Math.max(Math.ceilDiv(rows, MOST_ROWS), Math.min(rows / 16, Math.ceilDiv(2 * bench.threads(), weights.panels())));
+        int bands = Math.max(
+                Math.ceilDiv(rows, MOST_ROWS),
+                Math.min(rows / 16, Math.ceilDiv(2 * bench.threads(), weights.panels())));
         band = Math.min(rows, Math.ceilDiv(rows, bands * TILE_ROWS) * TILE_ROWS);
+        // With few rows the time goes into reading weights, which is fastest as one long stream for each thread.
+        panelsPerTask = rows < TILE_ROWS ? Math.ceilDiv(weights.panels(), bench.threads()) : 1;
     }
 
     @Override
     public int tasks() {
-        return weights.panels() * Math.ceilDiv(rows, band);
+        return Math.ceilDiv(weights.panels(), panelsPerTask) * Math.ceilDiv(rows, band);
     }
 
     @Override
@@ -55,8 +61,14 @@ final class LinearStep implements Step {
 
     @Override
     public void run(int task, Scratch scratch) {
-        int panel = task % weights.panels();
-        int firstRow = task / weights.panels() * band;
+        int runs = Math.ceilDiv(weights.panels(), panelsPerTask);
+        int firstPanel = task % runs * panelsPerTask;
+        for (int panel = firstPanel; panel < Math.min(firstPanel + panelsPerTask, weights.panels()); panel++) {
+            compute(panel, task / runs * band, scratch);
+        }
+    }
+
+    private void compute(int panel, int firstRow, Scratch scratch) {
         int count = Math.min(band, rows - firstRow);
         if (rows < TILE_ROWS && weights.encoding != Encoding.FP32) {
             for (int row = firstRow; row < firstRow + count; row++) {
@@ -88,9 +100,15 @@ final class LinearStep implements Step {
             int depth = Math.min(SLAB, weights.depth - k);
             int xAt = firstRow * weights.depth + k;
             if (weights.encoding == Encoding.FP32) {
-                kernels.multiply(x, xAt, weights.depth, 1, count, depth, weights.floats, weights.at(panel, k), scratch.first, 0);
+                kernels.multiply(
+                        x, xAt, weights.depth, 1, count, depth, weights.floats, weights.at(panel, k), scratch.first, 0);
             } else {
-                kernels.expand(weights.encoding, weights.words, weights.at(panel, k), Math.ceilDiv(depth, Encoding.BLOCK) * Encoding.BLOCK, scratch.second);
+                kernels.expand(
+                        weights.encoding,
+                        weights.words,
+                        weights.at(panel, k),
+                        Math.ceilDiv(depth, Encoding.BLOCK) * Encoding.BLOCK,
+                        scratch.second);
                 kernels.multiply(x, xAt, weights.depth, 1, count, depth, scratch.second, 0, scratch.first, 0);
             }
         }

@@ -4,6 +4,7 @@ import dev.tensorgauge.engine.backend.EncodedMatrix;
 import dev.tensorgauge.engine.backend.Encoding;
 import dev.tensorgauge.engine.graph.Weight;
 import java.util.Objects;
+
 /** A weight matrix, transposed into panels of 64 outputs and padded with zeros, in its own encoding. */
 final class PackedMatrix {
     private static final int PANEL = Kernels.PANEL;
@@ -27,9 +28,10 @@ final class PackedMatrix {
         depth = source.columns();
         boolean plain = encoding == Encoding.FP32;
         panelLength = plain ? depth * PANEL : Math.ceilDiv(depth, BLOCK) * PanelLayout.blockWords(encoding);
-        long length = (long) panelLength * panels() + (plain ? 0 : PanelLayout.AHEAD);
+        long length = (long) panelLength * panels();
         if (length > Integer.MAX_VALUE - 8) {
-            throw new IllegalArgumentException("tensor " + weight + " needs over 8 GB in " + encoding + ", the most for one matrix; use a narrower precision");
+            throw new IllegalArgumentException("tensor " + weight + " needs over 8 GB in " + encoding
+                    + ", the most for one matrix; use a narrower precision");
         }
         floats = new float[plain ? (int) length : 0];
         words = new int[plain ? 0 : (int) length];
@@ -70,7 +72,8 @@ final class PackedMatrix {
                 int blockAt = at(output / PANEL, first);
                 packBlock(codes, first, blockAt, wordOf, shiftOf);
                 if (encoding.hasScales()) {
-                    words[blockAt + PanelLayout.word(Encoding.BF16, 0, column)] |= (scales[first / BLOCK] & 0xffff) << PanelLayout.shift(Encoding.BF16, 0, column);
+                    words[blockAt + PanelLayout.word(Encoding.BF16, 0, column)] |=
+                            (scales[first / BLOCK] & 0xffff) << PanelLayout.shift(Encoding.BF16, 0, column);
                 }
             }
         }
@@ -87,7 +90,8 @@ final class PackedMatrix {
     private static void requireFinite(Weight weight, int[] halves) {
         for (int half : halves) {
             if ((half & 0x7c00) == 0x7c00) {
-                throw new IllegalArgumentException("tensor " + weight.name() + " holds " + Float.float16ToFloat((short) half) + "; check the checkpoint");
+                throw new IllegalArgumentException("tensor " + weight.name() + " holds "
+                        + Float.float16ToFloat((short) half) + "; check the checkpoint");
             }
         }
     }
@@ -98,14 +102,17 @@ final class PackedMatrix {
 
     /** Where a panel's row starts; in an encoded panel, where the row's block does. */
     int at(int panel, int row) {
-        return panel * panelLength + (encoding == Encoding.FP32 ? row * PANEL : row / BLOCK * PanelLayout.blockWords(encoding));
+        return panel * panelLength
+                + (encoding == Encoding.FP32 ? row * PANEL : row / BLOCK * PanelLayout.blockWords(encoding));
     }
 
     /** Decodes the weights of one output, which for a tied embedding are a word's vector. */
     void copyRow(int output, float[] into, int intoAt) {
         int panel = Objects.checkIndex(output, outputs) / PANEL;
         for (int row = 0; row < depth; row++) {
-            into[intoAt + row] = encoding == Encoding.FP32 ? floats[at(panel, row) + output % PANEL] : PanelLayout.value(encoding, words, at(panel, row), row % BLOCK, output % PANEL);
+            into[intoAt + row] = encoding == Encoding.FP32
+                    ? floats[at(panel, row) + output % PANEL]
+                    : PanelLayout.value(encoding, words, at(panel, row), row % BLOCK, output % PANEL);
         }
     }
 

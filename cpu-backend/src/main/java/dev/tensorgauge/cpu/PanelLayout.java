@@ -1,6 +1,7 @@
 package dev.tensorgauge.cpu;
 
 import dev.tensorgauge.engine.backend.Encoding;
+
 /**
  * How an encoded panel lies in an {@code int[]}: as one forward stream, which is what memory delivers fastest.
  *
@@ -16,9 +17,6 @@ import dev.tensorgauge.engine.backend.Encoding;
 final class PanelLayout {
     static final int LINE = 16;
     static final int HALF_ROW = 2 * LINE;
-
-    /** How many words ahead a kernel may read, and so the padding after the last panel. Half or twice this is slower. */
-    static final int AHEAD = 16 * LINE;
 
     private PanelLayout() {}
 
@@ -47,7 +45,9 @@ final class PanelLayout {
     /** One decoded value of the block that starts at a word. */
     static float value(Encoding encoding, int[] words, int blockAt, int rowInBlock, int column) {
         int unused = Integer.SIZE - encoding.bits();
-        int code = (words[blockAt + word(encoding, rowInBlock, column)] << (unused - shift(encoding, rowInBlock, column))) >> unused;
+        int code =
+                (words[blockAt + word(encoding, rowInBlock, column)] << (unused - shift(encoding, rowInBlock, column)))
+                        >> unused;
         return encoding.hasScales() ? code * value(Encoding.BF16, words, blockAt, 0, column) : encoding.valueOf(code);
     }
 }

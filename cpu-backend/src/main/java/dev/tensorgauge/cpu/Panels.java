@@ -7,7 +7,8 @@ final class Panels {
     private Panels() {}
 
     /** Makes each of {@code count} rows of the source, times a factor, a column of the panel. */
-    static void transposeIn(float[] source, int at, int stride, int count, int length, float factor, float[] panel, int panelAt) {
+    static void transposeIn(
+            float[] source, int at, int stride, int count, int length, float factor, float[] panel, int panelAt) {
         for (int column = 0; column < count; column++) {
             rowToColumn(source, at + column * stride, length, factor, panel, panelAt + column);
         }

@@ -2,19 +2,39 @@ package dev.tensorgauge.cpu;
 
 import dev.tensorgauge.engine.backend.Encoding;
 import dev.tensorgauge.engine.graph.Activation;
+
 /** The kernels as plain loops, for a JVM where vectors are missing or slow. They avoid fma, which may be emulated there. */
 final class ScalarKernels implements Kernels {
     @Override
-    public void multiply(float[] a, int aAt, int rowStride, int step, int rows, int depth, float[] panel, int panelAt, float[] sums, int sumsAt) {
+    public void multiply(
+            float[] a,
+            int aAt,
+            int rowStride,
+            int step,
+            int rows,
+            int depth,
+            float[] panel,
+            int panelAt,
+            float[] sums,
+            int sumsAt) {
         for (int row = 0; row < rows; row++) {
             for (int column = 0; column < PANEL; column += 8) {
-                eightColumns(a, aAt + row * rowStride, step, depth, panel, panelAt + column, sums, sumsAt + row * PANEL + column);
+                eightColumns(
+                        a,
+                        aAt + row * rowStride,
+                        step,
+                        depth,
+                        panel,
+                        panelAt + column,
+                        sums,
+                        sumsAt + row * PANEL + column);
             }
         }
     }
 
     /** Eight sums in registers hide the latency of an addition. */
-    private static void eightColumns(float[] a, int aAt, int step, int depth, float[] panel, int panelAt, float[] sums, int at) {
+    private static void eightColumns(
+            float[] a, int aAt, int step, int depth, float[] panel, int panelAt, float[] sums, int at) {
         float s0 = sums[at], s1 = sums[at + 1], s2 = sums[at + 2], s3 = sums[at + 3];
         float s4 = sums[at + 4], s5 = sums[at + 5], s6 = sums[at + 6], s7 = sums[at + 7];
         for (int k = 0; k < depth; k++) {
@@ -118,7 +138,8 @@ final class ScalarKernels implements Kernels {
         normalizeFrom(0, x, at, mean, factor, gain, bias, out);
     }
 
-    static void normalizeFrom(int first, float[] x, int at, float mean, float factor, float[] gain, float[] bias, float[] out) {
+    static void normalizeFrom(
+            int first, float[] x, int at, float mean, float factor, float[] gain, float[] bias, float[] out) {
         for (int i = first; i < gain.length; i++) {
             out[at + i] = (x[at + i] - mean) * factor * gain[i] + bias[i];
         }

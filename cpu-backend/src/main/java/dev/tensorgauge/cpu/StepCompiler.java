@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
+
 /** Turns each node into the steps that compute it, with every buffer and weight looked up once and for all. */
 final class StepCompiler {
     private final Workbench bench;
@@ -32,8 +33,17 @@ final class StepCompiler {
             case Op.Gather gather -> List.of(gather(gather, output));
             case Op.SelectRows select -> List.of(select(select, output));
             case Op.Add add -> List.of(add(add, output));
-            case Op.LayerNorm norm -> List.of(norm(norm.x(), bench.vector(norm.gain()), bench.vector(norm.bias()), true, norm.epsilon(), output));
-            case Op.RmsNorm norm -> List.of(norm(norm.x(), bench.vector(norm.gain()), new float[norm.gain().columns()], false, norm.epsilon(), output));
+            case Op.LayerNorm norm ->
+                List.of(norm(
+                        norm.x(), bench.vector(norm.gain()), bench.vector(norm.bias()), true, norm.epsilon(), output));
+            case Op.RmsNorm norm ->
+                List.of(norm(
+                        norm.x(),
+                        bench.vector(norm.gain()),
+                        new float[norm.gain().columns()],
+                        false,
+                        norm.epsilon(),
+                        output));
             case Op.Activate activate -> List.of(activate(activate.x(), activate.activation(), null, output));
             case Op.SwiGlu glu -> List.of(activate(glu.gate(), Activation.SILU, glu.up(), output));
             case Op.Rope rope -> List.of(rope(rope, output));
@@ -51,8 +61,15 @@ final class StepCompiler {
         float[] value = bench.floats(op.value());
         int[] positions = bench.ints(op.lastKey());
         int length = op.queriesPerSequence();
-        Step store = RangeStep.overRows(output.rows(), op.key().columns(), (row, _) -> cache.store(row / length, positions[row], key, value, row));
-        return List.of(store, length == 1 ? new DecodeAttentionStep(op, output, cache, bench) : new AttentionStep(op, output, cache, bench));
+        Step store = RangeStep.overRows(
+                output.rows(),
+                op.key().columns(),
+                (row, _) -> cache.store(row / length, positions[row], key, value, row));
+        return List.of(
+                store,
+                length == 1
+                        ? new DecodeAttentionStep(op, output, cache, bench)
+                        : new AttentionStep(op, output, cache, bench));
     }
 
     private Step gather(Op.Gather op, Tensor output) {
@@ -77,7 +94,11 @@ final class StepCompiler {
         int[] rows = bench.ints(op.rows());
         float[] out = bench.floats(output);
         int width = output.columns();
-        return RangeStep.overRows(output.rows(), width, (row, _) -> System.arraycopy(x, Objects.checkIndex(rows[row], op.x().rows()) * width, out, row * width, width));
+        return RangeStep.overRows(
+                output.rows(),
+                width,
+                (row, _) -> System.arraycopy(
+                        x, Objects.checkIndex(rows[row], op.x().rows()) * width, out, row * width, width));
     }
 
     private Step add(Op.Add op, Tensor output) {
@@ -86,7 +107,10 @@ final class StepCompiler {
         float[] out = bench.floats(output);
         int width = output.columns();
         int bStride = op.b().rows() == 1 ? 0 : width;
-        return RangeStep.overRows(output.rows(), width, (row, _) -> kernels.add(a, row * width, b, row * bStride, out, row * width, width));
+        return RangeStep.overRows(
+                output.rows(),
+                width,
+                (row, _) -> kernels.add(a, row * width, b, row * bStride, out, row * width, width));
     }
 
     private Step norm(Tensor input, float[] gain, float[] bias, boolean centres, float epsilon, Tensor output) {
@@ -134,7 +158,8 @@ final class StepCompiler {
         int headWidth = op.headWidth();
         int half = op.frequencies().size();
         int needed = op.positionLimit() * 2 * half;
-        float[] table = ropeTables.compute(op.frequencies(), (_, known) -> known != null && known.length >= needed ? known : ropeTable(op));
+        float[] table = ropeTables.compute(
+                op.frequencies(), (_, known) -> known != null && known.length >= needed ? known : ropeTable(op));
         return RangeStep.overRows(output.rows(), width, (row, _) -> {
             for (int at = row * width; at < (row + 1) * width; at += headWidth) {
                 kernels.rotate(x, at, half, table, positions[row] * 2 * half, out);

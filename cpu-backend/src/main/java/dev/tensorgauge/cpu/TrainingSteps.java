@@ -1,9 +1,10 @@
 package dev.tensorgauge.cpu;
 
+import static dev.tensorgauge.cpu.Kernels.PANEL;
+
 import dev.tensorgauge.engine.graph.Op;
 import dev.tensorgauge.engine.graph.Tensor;
 import java.util.Arrays;
-import static dev.tensorgauge.cpu.Kernels.PANEL;
 
 /** The steps of the ops that only training uses. */
 record TrainingSteps(Workbench bench) {
@@ -38,10 +39,22 @@ record TrainingSteps(Workbench bench) {
             for (int k = 0; k < op.depth(); k += BAND) {
                 int depth = Math.min(BAND, op.depth() - k);
                 pack(op, b, k, depth, firstColumn, columns, scratch.second);
-                bench.kernels().multiply(a, firstRow * rowStride + k * step, rowStride, step, rows, depth, scratch.second, 0, scratch.first, 0);
+                bench.kernels()
+                        .multiply(
+                                a,
+                                firstRow * rowStride + k * step,
+                                rowStride,
+                                step,
+                                rows,
+                                depth,
+                                scratch.second,
+                                0,
+                                scratch.first,
+                                0);
             }
             for (int row = 0; row < rows; row++) {
-                System.arraycopy(scratch.first, row * PANEL, out, (firstRow + row) * output.columns() + firstColumn, columns);
+                System.arraycopy(
+                        scratch.first, row * PANEL, out, (firstRow + row) * output.columns() + firstColumn, columns);
             }
         });
     }
@@ -85,7 +98,8 @@ record TrainingSteps(Workbench bench) {
         return RangeStep.alone(() -> {
             double total = 0;
             for (int row = 0; row < op.logits().rows(); row++) {
-                total += logSumExp(logits, row * classes, classes) - logits[row * classes + checkLabel(labels[row], classes)];
+                total += logSumExp(logits, row * classes, classes)
+                        - logits[row * classes + checkLabel(labels[row], classes)];
             }
             out[0] = (float) (total / op.logits().rows());
         });
@@ -100,14 +114,16 @@ record TrainingSteps(Workbench bench) {
             double norm = logSumExp(logits, row * classes, classes);
             int label = checkLabel(labels[row], classes);
             for (int i = 0; i < classes; i++) {
-                out[row * classes + i] = (float) ((Math.exp(logits[row * classes + i] - norm) - (i == label ? 1 : 0)) / rows);
+                out[row * classes + i] =
+                        (float) ((Math.exp(logits[row * classes + i] - norm) - (i == label ? 1 : 0)) / rows);
             }
         });
     }
 
     private static int checkLabel(int label, int classes) {
         if (label < 0 || label >= classes) {
-            throw new IllegalArgumentException("label is " + label + " for " + classes + " classes; use 0 to " + (classes - 1));
+            throw new IllegalArgumentException(
+                    "label is " + label + " for " + classes + " classes; use 0 to " + (classes - 1));
         }
         return label;
     }
@@ -140,7 +156,8 @@ record TrainingSteps(Workbench bench) {
             for (int i = from; i < to; i++) {
                 mean[i] = beta1 * mean[i] + (1 - beta1) * gradient[i];
                 variance[i] = beta2 * variance[i] + (1 - beta2) * gradient[i] * gradient[i];
-                parameter[i] = kept * parameter[i] - stepSize * mean[i] / ((float) Math.sqrt(variance[i]) * unbias + settings.epsilon());
+                parameter[i] = kept * parameter[i]
+                        - stepSize * mean[i] / ((float) Math.sqrt(variance[i]) * unbias + settings.epsilon());
             }
         });
     }

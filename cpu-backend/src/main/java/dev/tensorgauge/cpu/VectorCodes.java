@@ -1,29 +1,25 @@
 package dev.tensorgauge.cpu;
 
-import dev.tensorgauge.engine.backend.Encoding;
-import jdk.incubator.vector.FloatVector;
-import jdk.incubator.vector.IntVector;
-import static jdk.incubator.vector.FloatVector.fromArray;
-import static jdk.incubator.vector.FloatVector.broadcast;
 import static dev.tensorgauge.cpu.Kernels.PANEL;
-import static dev.tensorgauge.cpu.PanelLayout.AHEAD;
 import static dev.tensorgauge.cpu.PanelLayout.HALF_ROW;
 import static dev.tensorgauge.cpu.PanelLayout.LINE;
 import static dev.tensorgauge.cpu.Species.FLOATS;
 import static dev.tensorgauge.cpu.Species.INTS;
 import static dev.tensorgauge.cpu.Species.LANES;
 import static dev.tensorgauge.engine.backend.Encoding.BLOCK;
+import static jdk.incubator.vector.FloatVector.broadcast;
+import static jdk.incubator.vector.FloatVector.fromArray;
 import static jdk.incubator.vector.VectorOperators.ASHR;
 import static jdk.incubator.vector.VectorOperators.I2F;
 import static jdk.incubator.vector.VectorOperators.LSHL;
 
+import dev.tensorgauge.engine.backend.Encoding;
+import jdk.incubator.vector.FloatVector;
+import jdk.incubator.vector.IntVector;
+
 /**
  * Kernels on encoded panels, laid out as {@link PanelLayout} says. Codes widen to fp32 in registers: the Vector API has
  * no integer dot product that would beat that. A narrow vector takes a line in several strips.
- *
- * <p>A lone row spends so many vector instructions on each line that the CPU's own look-ahead covers only a few lines,
- * and then waits for memory. Java has no prefetch, so the loops read one word of a line further on, in scalar registers,
- * and leave the words' sum where the JIT can't prove it unused. That more than doubles their speed out of cache.
  *
  * <p>A signed field is cut from a word by two shifts: up to drop what lies above it, and down to drop what lies below.
  */
@@ -50,23 +46,35 @@ final class VectorCodes {
         }
     }
 
-    private static void halfBlock(float[] x, int xAt, int[] words, int at, int shift, int mask, float factor, float[] sums, int strip) {
+    private static void halfBlock(
+            float[] x, int xAt, int[] words, int at, int shift, int mask, float factor, float[] sums, int strip) {
         FloatVector s0 = fromArray(FLOATS, sums, strip);
- FloatVector s1 = fromArray(FLOATS, sums, strip + LINE);
- FloatVector s2 = fromArray(FLOATS, sums, strip + 2 * LINE);
- FloatVector s3 = fromArray(FLOATS, sums, strip + 3 * LINE);
-        int touched = 0;
-        for (int k = 0; k < BLOCK; k++) {
-            touched += words[at + k * HALF_ROW + AHEAD] + words[at + k * HALF_ROW + LINE + AHEAD];
+        FloatVector s1 = fromArray(FLOATS, sums, strip + LINE);
+        FloatVector s2 = fromArray(FLOATS, sums, strip + 2 * LINE);
+        FloatVector s3 = fromArray(FLOATS, sums, strip + 3 * LINE);
+        for (int k = 0, one = Species.one; k < BLOCK; k += one) {
             FloatVector input = broadcast(FLOATS, x[xAt + k]);
             IntVector first = IntVector.fromArray(INTS, words, at + k * HALF_ROW);
             IntVector second = IntVector.fromArray(INTS, words, at + k * HALF_ROW + LINE);
-            s0 = input.fma(first.lanewise(LSHL, 16).lanewise(ASHR, shift).and(mask).reinterpretAsFloats().mul(factor), s0);
-            s1 = input.fma(first.lanewise(ASHR, shift).and(mask).reinterpretAsFloats().mul(factor), s1);
-            s2 = input.fma(second.lanewise(LSHL, 16).lanewise(ASHR, shift).and(mask).reinterpretAsFloats().mul(factor), s2);
-            s3 = input.fma(second.lanewise(ASHR, shift).and(mask).reinterpretAsFloats().mul(factor), s3);
+            s0 = input.fma(
+                    first.lanewise(LSHL, 16)
+                            .lanewise(ASHR, shift)
+                            .and(mask)
+                            .reinterpretAsFloats()
+                            .mul(factor),
+                    s0);
+            s1 = input.fma(
+                    first.lanewise(ASHR, shift).and(mask).reinterpretAsFloats().mul(factor), s1);
+            s2 = input.fma(
+                    second.lanewise(LSHL, 16)
+                            .lanewise(ASHR, shift)
+                            .and(mask)
+                            .reinterpretAsFloats()
+                            .mul(factor),
+                    s2);
+            s3 = input.fma(
+                    second.lanewise(ASHR, shift).and(mask).reinterpretAsFloats().mul(factor), s3);
         }
-        sums[PANEL] = Float.intBitsToFloat(touched);
         s0.intoArray(sums, strip);
         s1.intoArray(sums, strip + LINE);
         s2.intoArray(sums, strip + 2 * LINE);
@@ -75,9 +83,7 @@ final class VectorCodes {
 
     private static void int8Block(float[] x, int xAt, int[] words, int at, float[] sums, int strip) {
         FloatVector s0 = FloatVector.zero(FLOATS), s1 = s0, s2 = s0, s3 = s0;
-        int touched = words[at + AHEAD] + words[at + LINE + AHEAD];
-        for (int k = 0; k < BLOCK; k++) {
-            touched += words[at + HALF_ROW + k * LINE + AHEAD];
+        for (int k = 0, one = Species.one; k < BLOCK; k += one) {
             FloatVector input = broadcast(FLOATS, x[xAt + k]);
             IntVector line = IntVector.fromArray(INTS, words, at + HALF_ROW + k * LINE);
             s0 = input.fma(line.lanewise(LSHL, 24).lanewise(ASHR, 24).convert(I2F, 0), s0);
@@ -85,35 +91,47 @@ final class VectorCodes {
             s2 = input.fma(line.lanewise(LSHL, 8).lanewise(ASHR, 24).convert(I2F, 0), s2);
             s3 = input.fma(line.lanewise(ASHR, 24).convert(I2F, 0), s3);
         }
-        sums[PANEL] = Float.intBitsToFloat(touched);
-IntVector first = IntVector.fromArray(INTS, words, at);
- IntVector second = IntVector.fromArray(INTS, words, at + LINE);
-        s0.fma(first.lanewise(LSHL, 16).reinterpretAsFloats(), fromArray(FLOATS, sums, strip)).intoArray(sums, strip);
-        s1.fma(first.and(BF16_MASK).reinterpretAsFloats(), fromArray(FLOATS, sums, strip + LINE)).intoArray(sums, strip + LINE);
-        s2.fma(second.lanewise(LSHL, 16).reinterpretAsFloats(), fromArray(FLOATS, sums, strip + 2 * LINE)).intoArray(sums, strip + 2 * LINE);
-        s3.fma(second.and(BF16_MASK).reinterpretAsFloats(), fromArray(FLOATS, sums, strip + 3 * LINE)).intoArray(sums, strip + 3 * LINE);
+        IntVector first = IntVector.fromArray(INTS, words, at);
+        IntVector second = IntVector.fromArray(INTS, words, at + LINE);
+        s0.fma(first.lanewise(LSHL, 16).reinterpretAsFloats(), fromArray(FLOATS, sums, strip))
+                .intoArray(sums, strip);
+        s1.fma(first.and(BF16_MASK).reinterpretAsFloats(), fromArray(FLOATS, sums, strip + LINE))
+                .intoArray(sums, strip + LINE);
+        s2.fma(second.lanewise(LSHL, 16).reinterpretAsFloats(), fromArray(FLOATS, sums, strip + 2 * LINE))
+                .intoArray(sums, strip + 2 * LINE);
+        s3.fma(second.and(BF16_MASK).reinterpretAsFloats(), fromArray(FLOATS, sums, strip + 3 * LINE))
+                .intoArray(sums, strip + 3 * LINE);
     }
 
     private static void int4Block(float[] x, int xAt, int[] words, int at, float[] sums, int strip) {
         FloatVector s0 = FloatVector.zero(FLOATS), s1 = s0, s2 = s0, s3 = s0;
-        int touched = words[at + AHEAD] + words[at + LINE + AHEAD];
-        for (int pair = 0; pair < BLOCK / 2; pair++) {
-            touched += words[at + HALF_ROW + pair * LINE + AHEAD];
+        for (int pair = 0, one = Species.one; pair < BLOCK / 2; pair += one) {
             FloatVector even = broadcast(FLOATS, x[xAt + 2 * pair]);
             FloatVector odd = broadcast(FLOATS, x[xAt + 2 * pair + 1]);
             IntVector line = IntVector.fromArray(INTS, words, at + HALF_ROW + pair * LINE);
-            s0 = odd.fma(line.lanewise(LSHL, 12).lanewise(ASHR, 28).convert(I2F, 0), even.fma(line.lanewise(LSHL, 28).lanewise(ASHR, 28).convert(I2F, 0), s0));
-            s1 = odd.fma(line.lanewise(LSHL, 8).lanewise(ASHR, 28).convert(I2F, 0), even.fma(line.lanewise(LSHL, 24).lanewise(ASHR, 28).convert(I2F, 0), s1));
-            s2 = odd.fma(line.lanewise(LSHL, 4).lanewise(ASHR, 28).convert(I2F, 0), even.fma(line.lanewise(LSHL, 20).lanewise(ASHR, 28).convert(I2F, 0), s2));
-            s3 = odd.fma(line.lanewise(ASHR, 28).convert(I2F, 0), even.fma(line.lanewise(LSHL, 16).lanewise(ASHR, 28).convert(I2F, 0), s3));
+            s0 = odd.fma(
+                    line.lanewise(LSHL, 12).lanewise(ASHR, 28).convert(I2F, 0),
+                    even.fma(line.lanewise(LSHL, 28).lanewise(ASHR, 28).convert(I2F, 0), s0));
+            s1 = odd.fma(
+                    line.lanewise(LSHL, 8).lanewise(ASHR, 28).convert(I2F, 0),
+                    even.fma(line.lanewise(LSHL, 24).lanewise(ASHR, 28).convert(I2F, 0), s1));
+            s2 = odd.fma(
+                    line.lanewise(LSHL, 4).lanewise(ASHR, 28).convert(I2F, 0),
+                    even.fma(line.lanewise(LSHL, 20).lanewise(ASHR, 28).convert(I2F, 0), s2));
+            s3 = odd.fma(
+                    line.lanewise(ASHR, 28).convert(I2F, 0),
+                    even.fma(line.lanewise(LSHL, 16).lanewise(ASHR, 28).convert(I2F, 0), s3));
         }
-        sums[PANEL] = Float.intBitsToFloat(touched);
-IntVector first = IntVector.fromArray(INTS, words, at);
- IntVector second = IntVector.fromArray(INTS, words, at + LINE);
-        s0.fma(first.lanewise(LSHL, 16).reinterpretAsFloats(), fromArray(FLOATS, sums, strip)).intoArray(sums, strip);
-        s1.fma(first.and(BF16_MASK).reinterpretAsFloats(), fromArray(FLOATS, sums, strip + LINE)).intoArray(sums, strip + LINE);
-        s2.fma(second.lanewise(LSHL, 16).reinterpretAsFloats(), fromArray(FLOATS, sums, strip + 2 * LINE)).intoArray(sums, strip + 2 * LINE);
-        s3.fma(second.and(BF16_MASK).reinterpretAsFloats(), fromArray(FLOATS, sums, strip + 3 * LINE)).intoArray(sums, strip + 3 * LINE);
+        IntVector first = IntVector.fromArray(INTS, words, at);
+        IntVector second = IntVector.fromArray(INTS, words, at + LINE);
+        s0.fma(first.lanewise(LSHL, 16).reinterpretAsFloats(), fromArray(FLOATS, sums, strip))
+                .intoArray(sums, strip);
+        s1.fma(first.and(BF16_MASK).reinterpretAsFloats(), fromArray(FLOATS, sums, strip + LINE))
+                .intoArray(sums, strip + LINE);
+        s2.fma(second.lanewise(LSHL, 16).reinterpretAsFloats(), fromArray(FLOATS, sums, strip + 2 * LINE))
+                .intoArray(sums, strip + 2 * LINE);
+        s3.fma(second.and(BF16_MASK).reinterpretAsFloats(), fromArray(FLOATS, sums, strip + 3 * LINE))
+                .intoArray(sums, strip + 3 * LINE);
     }
 
     static void expand(Encoding encoding, int[] words, int at, int depth, float[] panel) {
@@ -131,30 +149,47 @@ IntVector first = IntVector.fromArray(INTS, words, at);
     }
 
     private static void expandHalves(int[] words, int at, int shift, int mask, float factor, float[] panel, int to) {
-        for (int line = 0; line < 2 * BLOCK; line++) {
+        for (int line = 0, one = Species.one; line < 2 * BLOCK; line += one) {
             IntVector pairs = IntVector.fromArray(INTS, words, at + line * LINE);
-            pairs.lanewise(LSHL, 16).lanewise(ASHR, shift).and(mask).reinterpretAsFloats().mul(factor).intoArray(panel, to + line * 2 * LINE);
-            pairs.lanewise(ASHR, shift).and(mask).reinterpretAsFloats().mul(factor).intoArray(panel, to + line * 2 * LINE + LINE);
+            pairs.lanewise(LSHL, 16)
+                    .lanewise(ASHR, shift)
+                    .and(mask)
+                    .reinterpretAsFloats()
+                    .mul(factor)
+                    .intoArray(panel, to + line * 2 * LINE);
+            pairs.lanewise(ASHR, shift)
+                    .and(mask)
+                    .reinterpretAsFloats()
+                    .mul(factor)
+                    .intoArray(panel, to + line * 2 * LINE + LINE);
         }
     }
 
     private static void expandCodes(int[] words, int at, int bits, float[] panel, int to) {
-IntVector first = IntVector.fromArray(INTS, words, at);
- IntVector second = IntVector.fromArray(INTS, words, at + LINE);
+        IntVector first = IntVector.fromArray(INTS, words, at);
+        IntVector second = IntVector.fromArray(INTS, words, at + LINE);
         FloatVector scale0 = first.lanewise(LSHL, 16).reinterpretAsFloats();
- FloatVector scale1 = first.and(BF16_MASK).reinterpretAsFloats();
- FloatVector scale2 = second.lanewise(LSHL, 16).reinterpretAsFloats();
- FloatVector scale3 = second.and(BF16_MASK).reinterpretAsFloats();
+        FloatVector scale1 = first.and(BF16_MASK).reinterpretAsFloats();
+        FloatVector scale2 = second.lanewise(LSHL, 16).reinterpretAsFloats();
+        FloatVector scale3 = second.and(BF16_MASK).reinterpretAsFloats();
         int unused = Integer.SIZE - bits;
-        for (int k = 0; k < BLOCK; k++) {
+        for (int k = 0, one = Species.one; k < BLOCK; k += one) {
             // Where this row's codes start, in bits from the start of a word's stream.
             int start = k * 4 * bits;
             IntVector line = IntVector.fromArray(INTS, words, at + HALF_ROW + (start >> 5) * LINE);
             int left = unused - (start & 31);
-            scale0.mul(line.lanewise(LSHL, left).lanewise(ASHR, unused).convert(I2F, 0)).intoArray(panel, to + k * PANEL);
-            scale1.mul(line.lanewise(LSHL, left - bits).lanewise(ASHR, unused).convert(I2F, 0)).intoArray(panel, to + k * PANEL + LINE);
-            scale2.mul(line.lanewise(LSHL, left - 2 * bits).lanewise(ASHR, unused).convert(I2F, 0)).intoArray(panel, to + k * PANEL + 2 * LINE);
-            scale3.mul(line.lanewise(LSHL, left - 3 * bits).lanewise(ASHR, unused).convert(I2F, 0)).intoArray(panel, to + k * PANEL + 3 * LINE);
+            scale0.mul(line.lanewise(LSHL, left).lanewise(ASHR, unused).convert(I2F, 0))
+                    .intoArray(panel, to + k * PANEL);
+            scale1.mul(line.lanewise(LSHL, left - bits).lanewise(ASHR, unused).convert(I2F, 0))
+                    .intoArray(panel, to + k * PANEL + LINE);
+            scale2.mul(line.lanewise(LSHL, left - 2 * bits)
+                            .lanewise(ASHR, unused)
+                            .convert(I2F, 0))
+                    .intoArray(panel, to + k * PANEL + 2 * LINE);
+            scale3.mul(line.lanewise(LSHL, left - 3 * bits)
+                            .lanewise(ASHR, unused)
+                            .convert(I2F, 0))
+                    .intoArray(panel, to + k * PANEL + 3 * LINE);
         }
     }
 }

@@ -1,20 +1,22 @@
 package dev.tensorgauge.cpu;
 
-import dev.tensorgauge.engine.graph.Activation;
-import jdk.incubator.vector.FloatVector;
-import jdk.incubator.vector.VectorOperators;
-import static jdk.incubator.vector.FloatVector.fromArray;
-import static jdk.incubator.vector.FloatVector.broadcast;
 import static dev.tensorgauge.cpu.Kernels.PANEL;
 import static dev.tensorgauge.cpu.Species.FLOATS;
 import static dev.tensorgauge.cpu.Species.LANES;
+import static jdk.incubator.vector.FloatVector.broadcast;
+import static jdk.incubator.vector.FloatVector.fromArray;
+
+import dev.tensorgauge.engine.graph.Activation;
+import jdk.incubator.vector.FloatVector;
+import jdk.incubator.vector.VectorOperators;
 
 /**
  * Activations and the exponential, as polynomials: the Vector API's own EXP and TANH give other bits once compiled than
  * when interpreted. Bounds are a compare and a blend, since Java's min and max take several instructions for NaN's sake.
  */
 final class VectorCurves {
-    // Below this, exp counts as 0, which keeps the products that follow clear of subnormals; some CPUs are slow on those.
+    // Below this, exp counts as 0, which keeps the products that follow clear of subnormals; some CPUs are slow on
+    // those.
     private static final float EXP_FLOOR = -80;
     private static final float LOG2_E = 1.442695f;
 
@@ -53,8 +55,16 @@ final class VectorCurves {
         for (int i = 0; i < count; i += LANES) {
             FloatVector x = fromArray(FLOATS, values, i);
             FloatVector t = x.mul(x);
-            FloatVector p = t.fma(Curves.P5, Curves.P4).fma(t, broadcast(FLOATS, Curves.P3)).fma(t, broadcast(FLOATS, Curves.P2)).fma(t, broadcast(FLOATS, Curves.P1)).fma(t, broadcast(FLOATS, Curves.P0));
-            FloatVector q = t.fma(Curves.Q5, Curves.Q4).fma(t, broadcast(FLOATS, Curves.Q3)).fma(t, broadcast(FLOATS, Curves.Q2)).fma(t, broadcast(FLOATS, Curves.Q1)).fma(t, broadcast(FLOATS, 1));
+            FloatVector p = t.fma(Curves.P5, Curves.P4)
+                    .fma(t, broadcast(FLOATS, Curves.P3))
+                    .fma(t, broadcast(FLOATS, Curves.P2))
+                    .fma(t, broadcast(FLOATS, Curves.P1))
+                    .fma(t, broadcast(FLOATS, Curves.P0));
+            FloatVector q = t.fma(Curves.Q5, Curves.Q4)
+                    .fma(t, broadcast(FLOATS, Curves.Q3))
+                    .fma(t, broadcast(FLOATS, Curves.Q2))
+                    .fma(t, broadcast(FLOATS, Curves.Q1))
+                    .fma(t, broadcast(FLOATS, 1));
             x.fma(p.div(q), broadcast(FLOATS, 0.5f))
                     .blend(0f, x.lt(-Curves.NORMAL_REACH))
                     .blend(1f, x.compare(VectorOperators.GT, Curves.NORMAL_REACH))
@@ -73,8 +83,10 @@ final class VectorCurves {
     private static void negatedArguments(float[] values, int count, float linear, float cubic, float[] out) {
         for (int i = 0; i < count; i += LANES) {
             FloatVector x = fromArray(FLOATS, values, i);
-            FloatVector argument = x.mul(-cubic).fma(x, broadcast(FLOATS, -linear)).mul(x);
-            argument.blend(-EXP_FLOOR, argument.compare(VectorOperators.GT, -EXP_FLOOR)).intoArray(out, i);
+            FloatVector argument =
+                    x.mul(-cubic).fma(x, broadcast(FLOATS, -linear)).mul(x);
+            argument.blend(-EXP_FLOOR, argument.compare(VectorOperators.GT, -EXP_FLOOR))
+                    .intoArray(out, i);
         }
     }
 
@@ -91,8 +103,14 @@ final class VectorCurves {
             FloatVector rounded = x.fma(LOG2_E, ROUNDER);
             FloatVector n = rounded.sub(ROUNDER);
             FloatVector r = n.fma(broadcast(FLOATS, -LN2_LOW), n.fma(broadcast(FLOATS, -LN2_HIGH), x));
-            FloatVector power = rounded.reinterpretAsInts().lanewise(VectorOperators.LSHL, 23).reinterpretAsFloats();
-            r.fma(E5, E4).fma(r, broadcast(FLOATS, E3)).fma(r, broadcast(FLOATS, E2)).fma(r, broadcast(FLOATS, 1)).fma(r, broadcast(FLOATS, 1))
+            FloatVector power = rounded.reinterpretAsInts()
+                    .lanewise(VectorOperators.LSHL, 23)
+                    .reinterpretAsFloats();
+            r.fma(E5, E4)
+                    .fma(r, broadcast(FLOATS, E3))
+                    .fma(r, broadcast(FLOATS, E2))
+                    .fma(r, broadcast(FLOATS, 1))
+                    .fma(r, broadcast(FLOATS, 1))
                     .mul(power)
                     .blend(0f, x.lt(EXP_FLOOR))
                     .intoArray(panel, i);

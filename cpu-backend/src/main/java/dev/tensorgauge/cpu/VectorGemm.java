@@ -1,11 +1,12 @@
 package dev.tensorgauge.cpu;
 
-import jdk.incubator.vector.FloatVector;
-import static jdk.incubator.vector.FloatVector.fromArray;
-import static jdk.incubator.vector.FloatVector.broadcast;
 import static dev.tensorgauge.cpu.Kernels.PANEL;
 import static dev.tensorgauge.cpu.Species.FLOATS;
 import static dev.tensorgauge.cpu.Species.LANES;
+import static jdk.incubator.vector.FloatVector.broadcast;
+import static jdk.incubator.vector.FloatVector.fromArray;
+
+import jdk.incubator.vector.FloatVector;
 
 /**
  * Matrix products in fp32. A tile of sums stays in registers for the whole depth, and each step loads a few weights and
@@ -14,18 +15,38 @@ import static dev.tensorgauge.cpu.Species.LANES;
  */
 final class VectorGemm {
     // AVX-512 and NEON have 32 registers; AVX2 has 16, too few for the wide tile's 16 sums and 5 operands.
-    private static final boolean WIDE_TILE = LANES == 16 || System.getProperty("os.arch", "").equals("aarch64");
+    private static final boolean WIDE_TILE =
+            LANES == 16 || System.getProperty("os.arch", "").equals("aarch64");
 
     private VectorGemm() {}
 
-    static void multiply(float[] a, int aAt, int rowStride, int step, int rows, int depth, float[] b, int bAt, float[] c, int cAt) {
+    static void multiply(
+            float[] a, int aAt, int rowStride, int step, int rows, int depth, float[] b, int bAt, float[] c, int cAt) {
         int row = 0;
         for (; row + 4 <= rows; row += 4) {
             for (int column = 0; column < PANEL; column += (WIDE_TILE ? 4 : 2) * LANES) {
                 if (WIDE_TILE) {
-                    fourByFour(a, aAt + row * rowStride, rowStride, step, depth, b, bAt + column, c, cAt + row * PANEL + column);
+                    fourByFour(
+                            a,
+                            aAt + row * rowStride,
+                            rowStride,
+                            step,
+                            depth,
+                            b,
+                            bAt + column,
+                            c,
+                            cAt + row * PANEL + column);
                 } else {
-                    fourByTwo(a, aAt + row * rowStride, rowStride, step, depth, b, bAt + column, c, cAt + row * PANEL + column);
+                    fourByTwo(
+                            a,
+                            aAt + row * rowStride,
+                            rowStride,
+                            step,
+                            depth,
+                            b,
+                            bAt + column,
+                            c,
+                            cAt + row * PANEL + column);
                 }
             }
         }
@@ -36,28 +57,29 @@ final class VectorGemm {
         }
     }
 
-    private static void fourByFour(float[] a, int aAt, int rowStride, int step, int depth, float[] b, int bAt, float[] c, int at) {
+    private static void fourByFour(
+            float[] a, int aAt, int rowStride, int step, int depth, float[] b, int bAt, float[] c, int at) {
         FloatVector c00 = fromArray(FLOATS, c, at);
- FloatVector c01 = fromArray(FLOATS, c, at + LANES);
- FloatVector c02 = fromArray(FLOATS, c, at + 2 * LANES);
- FloatVector c03 = fromArray(FLOATS, c, at + 3 * LANES);
+        FloatVector c01 = fromArray(FLOATS, c, at + LANES);
+        FloatVector c02 = fromArray(FLOATS, c, at + 2 * LANES);
+        FloatVector c03 = fromArray(FLOATS, c, at + 3 * LANES);
         FloatVector c10 = fromArray(FLOATS, c, at + PANEL);
- FloatVector c11 = fromArray(FLOATS, c, at + PANEL + LANES);
- FloatVector c12 = fromArray(FLOATS, c, at + PANEL + 2 * LANES);
- FloatVector c13 = fromArray(FLOATS, c, at + PANEL + 3 * LANES);
+        FloatVector c11 = fromArray(FLOATS, c, at + PANEL + LANES);
+        FloatVector c12 = fromArray(FLOATS, c, at + PANEL + 2 * LANES);
+        FloatVector c13 = fromArray(FLOATS, c, at + PANEL + 3 * LANES);
         FloatVector c20 = fromArray(FLOATS, c, at + 2 * PANEL);
- FloatVector c21 = fromArray(FLOATS, c, at + 2 * PANEL + LANES);
- FloatVector c22 = fromArray(FLOATS, c, at + 2 * PANEL + 2 * LANES);
- FloatVector c23 = fromArray(FLOATS, c, at + 2 * PANEL + 3 * LANES);
+        FloatVector c21 = fromArray(FLOATS, c, at + 2 * PANEL + LANES);
+        FloatVector c22 = fromArray(FLOATS, c, at + 2 * PANEL + 2 * LANES);
+        FloatVector c23 = fromArray(FLOATS, c, at + 2 * PANEL + 3 * LANES);
         FloatVector c30 = fromArray(FLOATS, c, at + 3 * PANEL);
- FloatVector c31 = fromArray(FLOATS, c, at + 3 * PANEL + LANES);
- FloatVector c32 = fromArray(FLOATS, c, at + 3 * PANEL + 2 * LANES);
- FloatVector c33 = fromArray(FLOATS, c, at + 3 * PANEL + 3 * LANES);
+        FloatVector c31 = fromArray(FLOATS, c, at + 3 * PANEL + LANES);
+        FloatVector c32 = fromArray(FLOATS, c, at + 3 * PANEL + 2 * LANES);
+        FloatVector c33 = fromArray(FLOATS, c, at + 3 * PANEL + 3 * LANES);
         for (int k = 0; k < depth; k++) {
             FloatVector b0 = fromArray(FLOATS, b, bAt + k * PANEL);
- FloatVector b1 = fromArray(FLOATS, b, bAt + k * PANEL + LANES);
- FloatVector b2 = fromArray(FLOATS, b, bAt + k * PANEL + 2 * LANES);
- FloatVector b3 = fromArray(FLOATS, b, bAt + k * PANEL + 3 * LANES);
+            FloatVector b1 = fromArray(FLOATS, b, bAt + k * PANEL + LANES);
+            FloatVector b2 = fromArray(FLOATS, b, bAt + k * PANEL + 2 * LANES);
+            FloatVector b3 = fromArray(FLOATS, b, bAt + k * PANEL + 3 * LANES);
             int i = aAt + k * step;
             FloatVector x = broadcast(FLOATS, a[i]);
             c00 = x.fma(b0, c00);
@@ -98,18 +120,19 @@ final class VectorGemm {
         c33.intoArray(c, at + 3 * PANEL + 3 * LANES);
     }
 
-    private static void fourByTwo(float[] a, int aAt, int rowStride, int step, int depth, float[] b, int bAt, float[] c, int at) {
+    private static void fourByTwo(
+            float[] a, int aAt, int rowStride, int step, int depth, float[] b, int bAt, float[] c, int at) {
         FloatVector c00 = fromArray(FLOATS, c, at);
- FloatVector c01 = fromArray(FLOATS, c, at + LANES);
- FloatVector c10 = fromArray(FLOATS, c, at + PANEL);
- FloatVector c11 = fromArray(FLOATS, c, at + PANEL + LANES);
+        FloatVector c01 = fromArray(FLOATS, c, at + LANES);
+        FloatVector c10 = fromArray(FLOATS, c, at + PANEL);
+        FloatVector c11 = fromArray(FLOATS, c, at + PANEL + LANES);
         FloatVector c20 = fromArray(FLOATS, c, at + 2 * PANEL);
- FloatVector c21 = fromArray(FLOATS, c, at + 2 * PANEL + LANES);
- FloatVector c30 = fromArray(FLOATS, c, at + 3 * PANEL);
- FloatVector c31 = fromArray(FLOATS, c, at + 3 * PANEL + LANES);
+        FloatVector c21 = fromArray(FLOATS, c, at + 2 * PANEL + LANES);
+        FloatVector c30 = fromArray(FLOATS, c, at + 3 * PANEL);
+        FloatVector c31 = fromArray(FLOATS, c, at + 3 * PANEL + LANES);
         for (int k = 0; k < depth; k++) {
             FloatVector b0 = fromArray(FLOATS, b, bAt + k * PANEL);
- FloatVector b1 = fromArray(FLOATS, b, bAt + k * PANEL + LANES);
+            FloatVector b1 = fromArray(FLOATS, b, bAt + k * PANEL + LANES);
             int i = aAt + k * step;
             FloatVector x = broadcast(FLOATS, a[i]);
             c00 = x.fma(b0, c00);
@@ -136,10 +159,10 @@ final class VectorGemm {
 
     private static void oneByFour(float[] a, int aAt, int step, int depth, float[] b, int bAt, float[] c, int at) {
         FloatVector c0 = fromArray(FLOATS, c, at);
- FloatVector c1 = fromArray(FLOATS, c, at + LANES);
- FloatVector c2 = fromArray(FLOATS, c, at + 2 * LANES);
- FloatVector c3 = fromArray(FLOATS, c, at + 3 * LANES);
-        for (int k = 0; k < depth; k++) {
+        FloatVector c1 = fromArray(FLOATS, c, at + LANES);
+        FloatVector c2 = fromArray(FLOATS, c, at + 2 * LANES);
+        FloatVector c3 = fromArray(FLOATS, c, at + 3 * LANES);
+        for (int k = 0, one = Species.one; k < depth; k += one) {
             FloatVector x = broadcast(FLOATS, a[aAt + k * step]);
             c0 = x.fma(fromArray(FLOATS, b, bAt + k * PANEL), c0);
             c1 = x.fma(fromArray(FLOATS, b, bAt + k * PANEL + LANES), c1);

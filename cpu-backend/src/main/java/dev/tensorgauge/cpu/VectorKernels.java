@@ -1,11 +1,12 @@
 package dev.tensorgauge.cpu;
 
+import static dev.tensorgauge.cpu.Species.FLOATS;
+import static dev.tensorgauge.cpu.Species.LANES;
+import static jdk.incubator.vector.FloatVector.fromArray;
+
 import dev.tensorgauge.engine.backend.Encoding;
 import dev.tensorgauge.engine.graph.Activation;
 import jdk.incubator.vector.FloatVector;
-import static jdk.incubator.vector.FloatVector.fromArray;
-import static dev.tensorgauge.cpu.Species.FLOATS;
-import static dev.tensorgauge.cpu.Species.LANES;
 
 /**
  * The kernels on the Vector API: the short ones here, and the rest in classes of their own.
@@ -20,7 +21,17 @@ final class VectorKernels implements Kernels {
     }
 
     @Override
-    public void multiply(float[] a, int aAt, int rowStride, int step, int rows, int depth, float[] panel, int panelAt, float[] sums, int sumsAt) {
+    public void multiply(
+            float[] a,
+            int aAt,
+            int rowStride,
+            int step,
+            int rows,
+            int depth,
+            float[] panel,
+            int panelAt,
+            float[] sums,
+            int sumsAt) {
         VectorGemm.multiply(a, aAt, rowStride, step, rows, depth, panel, panelAt, sums, sumsAt);
     }
 
@@ -56,14 +67,18 @@ final class VectorKernels implements Kernels {
 
     private static void addColumns(float[] panel, int rows, float[] sums) {
         for (int i = 0; i < rows * PANEL; i += LANES) {
-            fromArray(FLOATS, sums, i & (PANEL - 1)).add(fromArray(FLOATS, panel, i)).intoArray(sums, i & (PANEL - 1));
+            fromArray(FLOATS, sums, i & (PANEL - 1))
+                    .add(fromArray(FLOATS, panel, i))
+                    .intoArray(sums, i & (PANEL - 1));
         }
     }
 
     @Override
     public void scaleColumns(float[] panel, int rows, float[] factors) {
         for (int i = 0; i < rows * PANEL; i += LANES) {
-            fromArray(FLOATS, panel, i).mul(fromArray(FLOATS, factors, i & (PANEL - 1))).intoArray(panel, i);
+            fromArray(FLOATS, panel, i)
+                    .mul(fromArray(FLOATS, factors, i & (PANEL - 1)))
+                    .intoArray(panel, i);
         }
     }
 
@@ -120,7 +135,11 @@ final class VectorKernels implements Kernels {
     public void normalize(float[] x, int at, float mean, float factor, float[] gain, float[] bias, float[] out) {
         int i = 0;
         for (; i < FLOATS.loopBound(gain.length); i += LANES) {
-            fromArray(FLOATS, x, at + i).sub(mean).mul(factor).fma(fromArray(FLOATS, gain, i), fromArray(FLOATS, bias, i)).intoArray(out, at + i);
+            fromArray(FLOATS, x, at + i)
+                    .sub(mean)
+                    .mul(factor)
+                    .fma(fromArray(FLOATS, gain, i), fromArray(FLOATS, bias, i))
+                    .intoArray(out, at + i);
         }
         ScalarKernels.normalizeFrom(i, x, at, mean, factor, gain, bias, out);
     }
@@ -130,9 +149,9 @@ final class VectorKernels implements Kernels {
         int i = 0;
         for (; i < FLOATS.loopBound(half); i += LANES) {
             FloatVector cos = fromArray(FLOATS, table, tableAt + i);
- FloatVector sin = fromArray(FLOATS, table, tableAt + half + i);
+            FloatVector sin = fromArray(FLOATS, table, tableAt + half + i);
             FloatVector first = fromArray(FLOATS, x, at + i);
- FloatVector second = fromArray(FLOATS, x, at + half + i);
+            FloatVector second = fromArray(FLOATS, x, at + half + i);
             first.mul(cos).sub(second.mul(sin)).intoArray(out, at + i);
             second.mul(cos).add(first.mul(sin)).intoArray(out, at + half + i);
         }

@@ -6,6 +6,7 @@ import dev.tensorgauge.engine.graph.Tensor;
 import dev.tensorgauge.engine.graph.Weight;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+
 /** What the steps of one plan work with: its buffers, and its backend's weights and kernels. */
 final class Workbench {
     private final CpuBackend backend;

@@ -22,14 +22,19 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
+
 /** A checkpoint's config and weights, read and checked against each other, and not yet on any backend. */
-record Checkpoint(Source source, Config config, Architecture architecture, SentenceSetup sentences, WeightSource weights) {
+record Checkpoint(
+        Source source, Config config, Architecture architecture, SentenceSetup sentences, WeightSource weights) {
     static Checkpoint read(Source source, boolean randomWeights, LoadProfile profile) {
         try (Span _ = profile.phase(LoadProfile.PARSE)) {
             Config config = source.config(profile);
             Architecture architecture = Architecture.of(config);
-            SentenceSetup sentences = architecture instanceof Encoder ? SentenceSetup.read(source, profile) : SentenceSetup.PLAIN_MEAN;
-            WeightSource weights = randomWeights ? WeightSource.random(architecture) : WeightSource.open(architecture, TensorStore.open(source, profile));
+            SentenceSetup sentences =
+                    architecture instanceof Encoder ? SentenceSetup.read(source, profile) : SentenceSetup.PLAIN_MEAN;
+            WeightSource weights = randomWeights
+                    ? WeightSource.random(architecture)
+                    : WeightSource.open(architecture, TensorStore.open(source, profile));
             return new Checkpoint(source, config, architecture, sentences, weights);
         }
     }
@@ -37,16 +42,22 @@ record Checkpoint(Source source, Config config, Architecture architecture, Sente
     /** What a reader of numbers taken at this precision must know. */
     List<String> warnings(Scheme scheme) {
         List<String> warnings = new ArrayList<>();
-        config.texts("architectures").stream().filter(name -> name.matches(".*For(\\w*Classification|QuestionAnswering|MultipleChoice)")).findFirst()
-                .ifPresent(name -> warnings.add("the task head of " + name + " is not run; the figures and outputs are the base model's"));
+        config.texts("architectures").stream()
+                .filter(name -> name.matches(".*For(\\w*Classification|QuestionAnswering|MultipleChoice)"))
+                .findFirst()
+                .ifPresent(name -> warnings.add(
+                        "the task head of " + name + " is not run; the figures and outputs are the base model's"));
         if (source.isUnknown(SentenceSetup.MODULES)) {
-            warnings.add("the hub could not be asked whether this model has sentence-transformers pooling, so the plain mean is used; run once online");
+            warnings.add(
+                    "the hub could not be asked whether this model has sentence-transformers pooling, so the plain mean is used; run once online");
         }
         if (scheme == Scheme.INT4_ROTATED) {
             warnings.add("int4-rotated is small on disk only: it runs, and takes memory, as fp32");
         }
-        weights.savedScheme().filter(saved -> saved != scheme).ifPresent(saved -> warnings.add(
-                "the checkpoint was saved at " + saved.precision() + ", so it keeps that loss at " + scheme.precision() + "; start from the original model"));
+        weights.savedScheme()
+                .filter(saved -> saved != scheme)
+                .ifPresent(saved -> warnings.add("the checkpoint was saved at " + saved.precision()
+                        + ", so it keeps that loss at " + scheme.precision() + "; start from the original model"));
         return warnings;
     }
 
@@ -60,7 +71,8 @@ record Checkpoint(Source source, Config config, Architecture architecture, Sente
                     TextFiles.write(temporary.resolve(file.getKey()), file.getValue());
                 }
             }
-            for (String name : Stream.concat(sentences.files().stream(), Stream.of("tokenizer.json")).toList()) {
+            for (String name : Stream.concat(sentences.files().stream(), Stream.of("tokenizer.json"))
+                    .toList()) {
                 Optional<Path> file = source.file(name, profile);
                 if (file.isPresent()) {
                     TextFiles.write(temporary.resolve(name), TextFiles.read(file.get()));

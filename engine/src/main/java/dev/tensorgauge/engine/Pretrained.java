@@ -31,6 +31,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
+
 /**
  * A Hugging Face checkpoint, to run on Tensorgauge's own backends. Making one reads nothing; files are read, and
  * downloaded if need be, when they are first needed. Thread-safe.
@@ -109,8 +110,15 @@ public final class Pretrained implements Model {
                 backend.close();
                 throw failure;
             }
-            Network network = new Network(name, checkpoint.architecture(), checkpoint.weights().tied(), scheme, checkpoint.sentences(), backend);
-            return new Session(network, source(), checkpoint.weights(), checkpoint.warnings(scheme), profile.snapshot());
+            Network network = new Network(
+                    name,
+                    checkpoint.architecture(),
+                    checkpoint.weights().tied(),
+                    scheme,
+                    checkpoint.sentences(),
+                    backend);
+            return new Session(
+                    network, source(), checkpoint.weights(), checkpoint.warnings(scheme), profile.snapshot());
         }
     }
 
@@ -128,9 +136,14 @@ public final class Pretrained implements Model {
         LoadProfile profile = new LoadProfile();
         try (Span _ = profile.phase(LoadProfile.OTHER)) {
             Checkpoint checkpoint = Checkpoint.read(source(), randomWeights, profile);
-            checkpoint.weights().savedScheme().filter(saved -> saved != Scheme.FP32).ifPresent(saved -> {
-                throw new IllegalArgumentException(name + " is already quantized to " + saved.precision() + ", and the losses would add up; start from the original model");
-            });
+            checkpoint
+                    .weights()
+                    .savedScheme()
+                    .filter(saved -> saved != Scheme.FP32)
+                    .ifPresent(saved -> {
+                        throw new IllegalArgumentException(name + " is already quantized to " + saved.precision()
+                                + ", and the losses would add up; start from the original model");
+                    });
             checkpoint.save(scheme, folder, profile);
         }
         return profile.snapshot();
@@ -143,7 +156,9 @@ public final class Pretrained implements Model {
 
     @Override
     public Set<Axis> axes() {
-        return architecture() instanceof Decoder ? EnumSet.allOf(Axis.class) : EnumSet.complementOf(EnumSet.of(Axis.GENERATION));
+        return architecture() instanceof Decoder
+                ? EnumSet.allOf(Axis.class)
+                : EnumSet.complementOf(EnumSet.of(Axis.GENERATION));
     }
 
     @Override
@@ -152,7 +167,8 @@ public final class Pretrained implements Model {
         return new Variant(
                 Objects.requireNonNullElse(variant.backend(), "cpu"),
                 Objects.requireNonNullElse(variant.precision(), own),
-                Objects.requireNonNullElse(variant.threads(), Runtime.getRuntime().availableProcessors()));
+                Objects.requireNonNullElse(
+                        variant.threads(), Runtime.getRuntime().availableProcessors()));
     }
 
     /** Without a sequence length, 128, or as many as the model's positions leave room for. */
@@ -161,7 +177,8 @@ public final class Pretrained implements Model {
         if (shape.hasSequenceLength()) {
             return shape;
         }
-        Shape usual = Shape.of(shape.batchSize(), Math.clamp(architecture().maxTokens() - shape.newTokens(), 1, USUAL_LENGTH));
+        Shape usual = Shape.of(
+                shape.batchSize(), Math.clamp(architecture().maxTokens() - shape.newTokens(), 1, USUAL_LENGTH));
         return shape.newTokens() == 0 ? usual : usual.generating(shape.newTokens());
     }
 
@@ -170,12 +187,14 @@ public final class Pretrained implements Model {
         Variant variant = complete(asked);
         Scheme.of(Objects.requireNonNull(variant.precision()));
         BackendProvider.named(Objects.requireNonNull(variant.backend()));
-        Network.checkLength(name, architecture(), shape.hasSequenceLength() ? shape.sequenceLength() : 1, shape.newTokens());
+        Network.checkLength(
+                name, architecture(), shape.hasSequenceLength() ? shape.sequenceLength() : 1, shape.newTokens());
     }
 
     @Override
     public Optional<ModelRecipe> recipe() {
-        return Optional.of(new ModelRecipe(Factory.class.getName(), List.of(name, source().pinned(), String.valueOf(randomWeights))));
+        return Optional.of(new ModelRecipe(
+                Factory.class.getName(), List.of(name, source().pinned(), String.valueOf(randomWeights))));
     }
 
     private synchronized Source source() {
@@ -185,7 +204,10 @@ public final class Pretrained implements Model {
                 if (showsProgress && bytes == total) {
                     line.clear();
                 } else if (showsProgress) {
-                    line.update((double) bytes / total, "downloading " + file + ": " + Units.bytes((double) bytes) + (total < 0 ? "" : " of " + Units.bytes((double) total)));
+                    line.update(
+                            (double) bytes / total,
+                            "downloading " + file + ": " + Units.bytes((double) bytes)
+                                    + (total < 0 ? "" : " of " + Units.bytes((double) total)));
                 }
             });
         }
@@ -203,7 +225,10 @@ public final class Pretrained implements Model {
     private synchronized Scheme ownScheme() {
         if (ownScheme == null) {
             ownScheme = source() instanceof Source.Folder
-                    ? Checkpoint.read(source(), randomWeights, LoadProfile.off()).weights().savedScheme().orElse(Scheme.FP32)
+                    ? Checkpoint.read(source(), randomWeights, LoadProfile.off())
+                            .weights()
+                            .savedScheme()
+                            .orElse(Scheme.FP32)
                     : Scheme.FP32;
         }
         return ownScheme;
@@ -219,7 +244,8 @@ public final class Pretrained implements Model {
         @Override
         public Model create(List<String> arguments) {
             if (arguments.size() != 3) {
-                throw new IllegalArgumentException("got the arguments " + arguments + "; give a name, a location, and true or false for random weights");
+                throw new IllegalArgumentException("got the arguments " + arguments
+                        + "; give a name, a location, and true or false for random weights");
             }
             return new Pretrained(arguments.get(0), arguments.get(1), Boolean.parseBoolean(arguments.get(2)), false);
         }

@@ -9,6 +9,7 @@ import dev.tensorgauge.engine.inference.TokenWorkload;
 import dev.tensorgauge.engine.weights.Scheme;
 import dev.tensorgauge.engine.weights.WeightSource;
 import dev.tensorgauge.internal.Require;
+import dev.tensorgauge.model.DeviceLimits;
 import dev.tensorgauge.model.Evaluator;
 import dev.tensorgauge.model.LoadedModel;
 import dev.tensorgauge.model.Shape;
@@ -30,9 +31,11 @@ import java.util.ServiceLoader;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Stream;
+
 /** A checkpoint loaded at one precision on one backend. Its methods may be called from several threads. */
 public final class Session implements LoadedModel {
-    private static final String RANDOM_WEIGHTS = "the weights are random: speed and memory are real, but outputs mean nothing";
+    private static final String RANDOM_WEIGHTS =
+            "the weights are random: speed and memory are real, but outputs mean nothing";
     private static final String NO_TOKENIZER = "text input needs the dependency dev.tensorgauge:tensorgauge-tokenizers";
 
     // Every position of a text has a vocabulary of logits, which for a long one would take gigabytes.
@@ -92,21 +95,31 @@ public final class Session implements LoadedModel {
     }
 
     private synchronized Tokenizer tokenizer(int mostTokens) {
-        int most = Math.min(mostTokens, Math.min(network.architecture().maxTokens(), network.sentences().maxTokens().orElse(mostTokens)));
+        int most = Math.min(
+                mostTokens,
+                Math.min(
+                        network.architecture().maxTokens(),
+                        network.sentences().maxTokens().orElse(mostTokens)));
         return tokenizers.computeIfAbsent(most, this::openTokenizer);
     }
 
     private Tokenizer openTokenizer(int mostTokens) {
-        Optional<Tokenizer.Provider> provider = ServiceLoader.load(Tokenizer.Provider.class).findFirst();
+        Optional<Tokenizer.Provider> provider =
+                ServiceLoader.load(Tokenizer.Provider.class).findFirst();
         Optional<Path> file = provider.flatMap(_ -> source.file("tokenizer.json", LoadProfile.off()));
         if (file.isEmpty() && weights.isRandom()) {
             return new StandInTokenizer(network.architecture().vocabulary(), mostTokens);
         }
         if (file.isEmpty()) {
-            throw new IllegalArgumentException(provider.isEmpty() ? NO_TOKENIZER : network.name() + " has no tokenizer.json, which text input needs; add it, or give token ids");
+            throw new IllegalArgumentException(
+                    provider.isEmpty()
+                            ? NO_TOKENIZER
+                            : network.name()
+                                    + " has no tokenizer.json, which text input needs; add it, or give token ids");
         }
         try {
-            return provider.orElseThrow().open(file.get(), mostTokens, network.sentences().lowerCase());
+            return provider.orElseThrow()
+                    .open(file.get(), mostTokens, network.sentences().lowerCase());
         } catch (IOException e) {
             throw new IllegalArgumentException(file.get() + " can't be read (" + e + "); download it again", e);
         }
@@ -131,9 +144,11 @@ public final class Session implements LoadedModel {
     @Override
     public Evaluator evaluator() {
         if (weights.savedScheme().filter(saved -> saved != Scheme.FP32).isPresent()) {
-            throw new UnsupportedOperationException("a quantized checkpoint has no fp32 weights to compare with; measure accuracy on the original model");
+            throw new UnsupportedOperationException(
+                    "a quantized checkpoint has no fp32 weights to compare with; measure accuracy on the original model");
         }
-        Tokenizer tokenizer = tokenizer(network.architecture() instanceof Decoder ? MOST_TOKENS_COMPARED : Integer.MAX_VALUE);
+        Tokenizer tokenizer =
+                tokenizer(network.architecture() instanceof Decoder ? MOST_TOKENS_COMPARED : Integer.MAX_VALUE);
         return new Evaluator() {
             @Override
             public Output evaluate(String text) {
@@ -147,7 +162,9 @@ public final class Session implements LoadedModel {
 
             @Override
             public Optional<String> caveat() {
-                return weights.isRandom() ? Optional.of("with random weights, accuracy means little; measure it on the real checkpoint") : Optional.empty();
+                return weights.isRandom()
+                        ? Optional.of("with random weights, accuracy means little; measure it on the real checkpoint")
+                        : Optional.empty();
             }
         };
     }
@@ -157,10 +174,17 @@ public final class Session implements LoadedModel {
         return Optional.of(network.backend().compute());
     }
 
+    @Override
+    public Optional<DeviceLimits> limits() {
+        return network.backend().limits();
+    }
+
     /** The weights as they are held, scales included. */
     @Override
     public OptionalLong weightsBytes() {
-        return OptionalLong.of(weights.weights().stream().mapToLong(network.scheme()::heldBytes).sum());
+        return OptionalLong.of(weights.weights().stream()
+                .mapToLong(network.scheme()::heldBytes)
+                .sum());
     }
 
     @Override

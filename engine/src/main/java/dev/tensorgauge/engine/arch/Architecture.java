@@ -5,6 +5,7 @@ import dev.tensorgauge.engine.graph.GraphBuilder;
 import dev.tensorgauge.engine.graph.Tensor;
 import dev.tensorgauge.engine.graph.Weight;
 import java.util.Map;
+
 /** A model's shape, read from its config, and its forward pass as graph-building code. */
 public sealed interface Architecture permits Encoder, Decoder {
     /** What transformers puts before the base model's tensor names when it saves one with a head. */
@@ -21,7 +22,10 @@ public sealed interface Architecture permits Encoder, Decoder {
     static Architecture of(Config config) {
         config.refuseIf(config.has("quantization_config"), "quantization_config", "plain F32, F16 or BF16 weights");
         config.refuseIf(config.has("pruned_heads"), "pruned_heads", "no pruned heads");
-        config.refuseIf(config.has("auto_map") && !config.text("model_type", "").equals("phi"), "auto_map", "no code of its own");
+        config.refuseIf(
+                config.has("auto_map") && !config.text("model_type", "").equals("phi"),
+                "auto_map",
+                "no code of its own");
         config.refuseFlag("add_cross_attention");
         return switch (config.text("model_type", "")) {
             case "bert" -> Bert.bert(config);
@@ -32,7 +36,10 @@ public sealed interface Architecture permits Encoder, Decoder {
             case "qwen2" -> new Llama(config, Llama.Family.QWEN2);
             case "qwen3" -> new Llama(config, Llama.Family.QWEN3);
             case "phi" -> new Phi(config);
-            default -> throw config.refusal("model_type", "that architecture is not supported; use bert, roberta, xlm-roberta, distilbert, gpt2, llama, qwen2, qwen3 or phi");
+            default ->
+                throw config.refusal(
+                        "model_type",
+                        "that architecture is not supported; use bert, roberta, xlm-roberta, distilbert, gpt2, llama, qwen2, qwen3 or phi");
         };
     }
 

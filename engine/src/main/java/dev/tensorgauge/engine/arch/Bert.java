@@ -3,11 +3,19 @@ package dev.tensorgauge.engine.arch;
 import dev.tensorgauge.engine.checkpoint.Config;
 import dev.tensorgauge.engine.graph.Tensor;
 import java.util.OptionalInt;
+
 /** BERT, and RoBERTa and XLM-R, which differ from it only in how they number positions. */
 final class Bert implements Encoder {
     private static final EncoderLayer.Names NAMES = new EncoderLayer.Names(
-            "encoder.layer", "attention.self.query", "attention.self.key", "attention.self.value", "attention.output.dense",
-            "attention.output.LayerNorm", "intermediate.dense", "output.dense", "output.LayerNorm");
+            "encoder.layer",
+            "attention.self.query",
+            "attention.self.key",
+            "attention.self.value",
+            "attention.output.dense",
+            "attention.output.LayerNorm",
+            "intermediate.dense",
+            "output.dense",
+            "output.LayerNorm");
 
     private final String prefix;
     private final OptionalInt positionlessId;
@@ -22,14 +30,21 @@ final class Bert implements Encoder {
         this.prefix = prefix;
         this.positionlessId = positionlessId;
         config.refuseFlag("is_decoder");
-        config.refuseIf(!config.text("position_embedding_type", "absolute").equals("absolute"), "position_embedding_type", "absolute positions");
+        config.refuseIf(
+                !config.text("position_embedding_type", "absolute").equals("absolute"),
+                "position_embedding_type",
+                "absolute positions");
         vocabulary = config.size("vocab_size");
         width = config.size("hidden_size");
         positions = config.size("max_position_embeddings", 512);
         tokenTypes = config.size("type_vocab_size", 2);
         layers = Configs.layers(config, "num_hidden_layers");
-        layer = new EncoderLayer(NAMES, Configs.heads(config, "num_attention_heads", width), config.size("intermediate_size"),
-                Configs.activation(config, "hidden_act", "gelu"), (float) config.positive("layer_norm_eps", 1e-12));
+        layer = new EncoderLayer(
+                NAMES,
+                Configs.heads(config, "num_attention_heads", width),
+                config.size("intermediate_size"),
+                Configs.activation(config, "hidden_act", "gelu"),
+                (float) config.positive("layer_norm_eps", 1e-12));
     }
 
     static Bert bert(Config config) {

@@ -3,6 +3,7 @@ package dev.tensorgauge.engine.arch;
 import dev.tensorgauge.engine.checkpoint.Config;
 import dev.tensorgauge.engine.graph.Activation;
 import dev.tensorgauge.engine.graph.Op;
+
 /** Settings that several architectures read alike. */
 final class Configs {
     private static final int MOST_LAYERS = 1024;
@@ -38,10 +39,14 @@ final class Configs {
         int count = config.size("num_attention_heads");
         int shared = config.size("num_key_value_heads", count);
         if (count % shared != 0) {
-            throw config.refusal("num_key_value_heads", "expected a count that divides the " + count + " attention heads");
+            throw config.refusal(
+                    "num_key_value_heads", "expected a count that divides the " + count + " attention heads");
         }
         int width = config.size("head_dim", defaultHeadWidth);
-        config.refuseIf(width < 2 || (long) width * count > 1 << 24, config.has("head_dim") ? "head_dim" : "num_attention_heads", "heads of 2 columns or more, and 2^24 in all");
+        config.refuseIf(
+                width < 2 || (long) width * count > 1 << 24,
+                config.has("head_dim") ? "head_dim" : "num_attention_heads",
+                "heads of 2 columns or more, and 2^24 in all");
         return new Op.Heads(count, shared, width, (float) (1 / Math.sqrt(width)));
     }
 }

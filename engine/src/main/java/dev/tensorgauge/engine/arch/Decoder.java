@@ -1,6 +1,7 @@
 package dev.tensorgauge.engine.arch;
 
 import dev.tensorgauge.engine.graph.Tensor;
+
 /** An architecture that predicts the next token. */
 public sealed interface Decoder extends Architecture permits Gpt2, Llama, Phi {
     String HEAD = "lm_head";

@@ -2,16 +2,33 @@ package dev.tensorgauge.engine.arch;
 
 import dev.tensorgauge.engine.checkpoint.Config;
 import dev.tensorgauge.engine.graph.Tensor;
+
 /** DistilBERT: BERT without token types. */
 record DistilBert(int vocabulary, int width, int maxTokens, int layers, EncoderLayer layer) implements Encoder {
     private static final float EPSILON = 1e-12f;
     private static final EncoderLayer.Names NAMES = new EncoderLayer.Names(
-            "transformer.layer", "attention.q_lin", "attention.k_lin", "attention.v_lin", "attention.out_lin",
-            "sa_layer_norm", "ffn.lin1", "ffn.lin2", "output_layer_norm");
+            "transformer.layer",
+            "attention.q_lin",
+            "attention.k_lin",
+            "attention.v_lin",
+            "attention.out_lin",
+            "sa_layer_norm",
+            "ffn.lin1",
+            "ffn.lin2",
+            "output_layer_norm");
 
     DistilBert(Config config) {
-        this(config.size("vocab_size"), config.size("dim"), config.size("max_position_embeddings", 512), Configs.layers(config, "n_layers"),
-                new EncoderLayer(NAMES, Configs.heads(config, "n_heads", config.size("dim")), config.size("hidden_dim"), Configs.activation(config, "activation", "gelu"), EPSILON));
+        this(
+                config.size("vocab_size"),
+                config.size("dim"),
+                config.size("max_position_embeddings", 512),
+                Configs.layers(config, "n_layers"),
+                new EncoderLayer(
+                        NAMES,
+                        Configs.heads(config, "n_heads", config.size("dim")),
+                        config.size("hidden_dim"),
+                        Configs.activation(config, "activation", "gelu"),
+                        EPSILON));
     }
 
     @Override

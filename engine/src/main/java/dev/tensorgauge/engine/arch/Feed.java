@@ -2,6 +2,7 @@ package dev.tensorgauge.engine.arch;
 
 import dev.tensorgauge.engine.graph.GraphBuilder;
 import dev.tensorgauge.engine.graph.Tensor;
+
 /**
  * The inputs of one forward pass, each with a row for every token.
  *
@@ -11,6 +12,7 @@ import dev.tensorgauge.engine.graph.Tensor;
 public record Feed(int batch, int length, Tensor ids, Tensor positions, Tensor lastKey, int cacheCapacity) {
     public static Feed of(GraphBuilder graph, int batch, int length, int cacheCapacity) {
         int tokens = (int) Math.min(Integer.MAX_VALUE, (long) batch * length);
-        return new Feed(batch, length, graph.indices(tokens), graph.indices(tokens), graph.indices(tokens), cacheCapacity);
+        return new Feed(
+                batch, length, graph.indices(tokens), graph.indices(tokens), graph.indices(tokens), cacheCapacity);
     }
 }

@@ -4,6 +4,7 @@ import dev.tensorgauge.engine.checkpoint.Config;
 import dev.tensorgauge.engine.graph.Activation;
 import dev.tensorgauge.engine.graph.Op;
 import dev.tensorgauge.engine.graph.Tensor;
+
 /** GPT-2. Its linear layers are stored transposed, with query, key and value side by side. */
 final class Gpt2 implements Decoder {
     private final int vocabulary;
@@ -35,20 +36,27 @@ final class Gpt2 implements Decoder {
     @Override
     public Tensor hiddenStates(Net net, Feed feed) {
         net.beginEmbeddings();
-        Tensor x = net.plusEmbedding(net.words(words(), feed.ids(), vocabulary, width), "wpe", feed.positions(), positions);
+        Tensor x = net.plusEmbedding(
+                net.words(words(), feed.ids(), vocabulary, width), "wpe", feed.positions(), positions);
         for (int layer = 0; layer < layers; layer++) {
             String at = "h." + layer + ".";
 
             net.beginAttention(layer);
             Tensor normed = net.layerNorm(at + "ln_1", x, epsilon);
-            Tensor query = net.dense(at + "attn.c_attn", width).transposed().part(0, 3).apply(normed);
-            Tensor key = net.dense(at + "attn.c_attn", width).transposed().part(1, 3).apply(normed);
-            Tensor value = net.dense(at + "attn.c_attn", width).transposed().part(2, 3).apply(normed);
+            Tensor query =
+                    net.dense(at + "attn.c_attn", width).transposed().part(0, 3).apply(normed);
+            Tensor key =
+                    net.dense(at + "attn.c_attn", width).transposed().part(1, 3).apply(normed);
+            Tensor value =
+                    net.dense(at + "attn.c_attn", width).transposed().part(2, 3).apply(normed);
             Tensor mixed = net.attention(query, key, value, feed, headsOf(layer));
             x = net.dense(at + "attn.c_proj", width).transposed().plus(x).apply(mixed);
 
             net.beginFeedForward(layer);
-            Tensor inner = net.dense(at + "mlp.c_fc", innerWidth).transposed().then(activation).apply(net.layerNorm(at + "ln_2", x, epsilon));
+            Tensor inner = net.dense(at + "mlp.c_fc", innerWidth)
+                    .transposed()
+                    .then(activation)
+                    .apply(net.layerNorm(at + "ln_2", x, epsilon));
             x = net.dense(at + "mlp.c_proj", width).transposed().plus(x).apply(inner);
         }
         return x;

@@ -5,9 +5,14 @@ import dev.tensorgauge.engine.graph.Activation;
 import dev.tensorgauge.engine.graph.Op;
 import dev.tensorgauge.engine.graph.Tensor;
 import java.util.List;
+
 /** Llama, and the Qwens: Qwen2 adds biases to query, key and value, and Qwen3 a norm on each head. */
 final class Llama implements Decoder {
-    enum Family { LLAMA, QWEN2, QWEN3 }
+    enum Family {
+        LLAMA,
+        QWEN2,
+        QWEN3
+    }
 
     private final int vocabulary;
     private final int width;
@@ -26,7 +31,10 @@ final class Llama implements Decoder {
     Llama(Config config, Family family) {
         config.refuseIf(Configs.activation(config, "hidden_act", "silu") != Activation.SILU, "hidden_act", "silu");
         config.refuseFlag("use_sliding_window");
-        config.refuseIf(!config.texts("layer_types").stream().allMatch("full_attention"::equals), "layer_types", "full attention in every layer");
+        config.refuseIf(
+                !config.texts("layer_types").stream().allMatch("full_attention"::equals),
+                "layer_types",
+                "full attention in every layer");
         vocabulary = config.size("vocab_size");
         width = config.size("hidden_size");
         innerWidth = config.size("intermediate_size");
@@ -51,15 +59,30 @@ final class Llama implements Decoder {
 
             net.beginAttention(layer);
             Tensor normed = net.rmsNorm(at + "input_layernorm", x, width, epsilon);
-            Tensor query = net.dense(at + "self_attn.q_proj", heads.count() * heads.width()).bias(inputBias).apply(normed);
-            Tensor key = net.dense(at + "self_attn.k_proj", heads.shared() * heads.width()).bias(inputBias).apply(normed);
-            Tensor value = net.dense(at + "self_attn.v_proj", heads.shared() * heads.width()).bias(inputBias).apply(normed);
-            Tensor mixed = net.attention(place(net, at + "self_attn.q_norm", query, feed), place(net, at + "self_attn.k_norm", key, feed), value, feed, heads);
-            x = net.dense(at + "self_attn.o_proj", width).bias(outputBias).plus(x).apply(mixed);
+            Tensor query = net.dense(at + "self_attn.q_proj", heads.count() * heads.width())
+                    .bias(inputBias)
+                    .apply(normed);
+            Tensor key = net.dense(at + "self_attn.k_proj", heads.shared() * heads.width())
+                    .bias(inputBias)
+                    .apply(normed);
+            Tensor value = net.dense(at + "self_attn.v_proj", heads.shared() * heads.width())
+                    .bias(inputBias)
+                    .apply(normed);
+            Tensor mixed = net.attention(
+                    place(net, at + "self_attn.q_norm", query, feed),
+                    place(net, at + "self_attn.k_norm", key, feed),
+                    value,
+                    feed,
+                    heads);
+            x = net.dense(at + "self_attn.o_proj", width)
+                    .bias(outputBias)
+                    .plus(x)
+                    .apply(mixed);
 
             net.beginFeedForward(layer);
             normed = net.rmsNorm(at + "post_attention_layernorm", x, width, epsilon);
-            Tensor gate = net.dense(at + "mlp.gate_proj", innerWidth).bias(mlpBias).apply(normed);
+            Tensor gate =
+                    net.dense(at + "mlp.gate_proj", innerWidth).bias(mlpBias).apply(normed);
             Tensor up = net.dense(at + "mlp.up_proj", innerWidth).bias(mlpBias).apply(normed);
             x = net.dense(at + "mlp.down_proj", width).bias(mlpBias).plus(x).apply(net.swiGlu(gate, up));
         }
@@ -68,7 +91,8 @@ final class Llama implements Decoder {
 
     /** Gives queries or keys their positions. */
     private Tensor place(Net net, String norm, Tensor x, Feed feed) {
-        return net.rope(normsHeads ? net.rmsNorm(norm, x, heads.width(), epsilon) : x, feed, heads.width(), frequencies);
+        return net.rope(
+                normsHeads ? net.rmsNorm(norm, x, heads.width(), epsilon) : x, feed, heads.width(), frequencies);
     }
 
     @Override

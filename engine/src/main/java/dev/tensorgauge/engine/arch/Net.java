@@ -11,6 +11,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+
 /** The vocabulary that architectures are written in: layers by the names of their tensors, appended to a graph. */
 public final class Net {
     private final GraphBuilder graph;
@@ -65,13 +66,16 @@ public final class Net {
     }
 
     Tensor head(Tensor x, String words, int vocabulary, boolean hasBias) {
-        Weight matrix = tied ? wordTable(words, vocabulary, x.columns()) : weight(Decoder.HEAD + ".weight", Weight.Kind.MATRIX, vocabulary, x.columns());
+        Weight matrix = tied
+                ? wordTable(words, vocabulary, x.columns())
+                : weight(Decoder.HEAD + ".weight", Weight.Kind.MATRIX, vocabulary, x.columns());
         Weight bias = hasBias ? weight(Decoder.HEAD + ".bias", Weight.Kind.BIAS, 1, vocabulary) : null;
         return append(Decoder.HEAD, role, new Op.Linear(x, matrix, bias, Activation.NONE, null));
     }
 
     private Weight wordTable(String name, int vocabulary, int width) {
-        Weight table = new Weight(name + ".weight", tied ? Weight.Kind.MATRIX : Weight.Kind.TABLE, Role.EMBEDDING, vocabulary, width);
+        Weight table = new Weight(
+                name + ".weight", tied ? Weight.Kind.MATRIX : Weight.Kind.TABLE, Role.EMBEDDING, vocabulary, width);
         return declare(table, tied ? Origin.of(table.name(), Decoder.HEAD + ".weight") : Origin.of(table.name()));
     }
 
@@ -81,13 +85,18 @@ public final class Net {
     }
 
     Tensor layerNorm(String name, Tensor x, float epsilon) {
-        Weight gain = declare(new Weight(name + ".weight", Weight.Kind.GAIN, Role.NORM, 1, x.columns()), Origin.of(name + ".weight", name + ".gamma"));
-        Weight bias = declare(new Weight(name + ".bias", Weight.Kind.BIAS, Role.NORM, 1, x.columns()), Origin.of(name + ".bias", name + ".beta"));
+        Weight gain = declare(
+                new Weight(name + ".weight", Weight.Kind.GAIN, Role.NORM, 1, x.columns()),
+                Origin.of(name + ".weight", name + ".gamma"));
+        Weight bias = declare(
+                new Weight(name + ".bias", Weight.Kind.BIAS, Role.NORM, 1, x.columns()),
+                Origin.of(name + ".bias", name + ".beta"));
         return append(name, Role.NORM, new Op.LayerNorm(x, gain, bias, epsilon));
     }
 
     Tensor rmsNorm(String name, Tensor x, int width, float epsilon) {
-        return append(name, Role.NORM, new Op.RmsNorm(x, weight(name + ".weight", Weight.Kind.GAIN, 1, width), epsilon));
+        return append(
+                name, Role.NORM, new Op.RmsNorm(x, weight(name + ".weight", Weight.Kind.GAIN, 1, width), epsilon));
     }
 
     Tensor swiGlu(Tensor gate, Tensor up) {
@@ -95,12 +104,19 @@ public final class Net {
     }
 
     Tensor rope(Tensor x, Feed feed, int headWidth, List<Float> frequencies) {
-        return append("rope", Role.ATTENTION_CORE, new Op.Rope(x, feed.positions(), headWidth, frequencies, Math.max(feed.length(), feed.cacheCapacity())));
+        return append(
+                "rope",
+                Role.ATTENTION_CORE,
+                new Op.Rope(
+                        x, feed.positions(), headWidth, frequencies, Math.max(feed.length(), feed.cacheCapacity())));
     }
 
     Tensor attention(Tensor query, Tensor key, Tensor value, Feed feed, Op.Heads heads) {
         Op.Cache cache = feed.cacheCapacity() == 0 ? null : new Op.Cache(scope, feed.cacheCapacity());
-        return append("core", Role.ATTENTION_CORE, new Op.Attention(query, key, value, feed.lastKey(), feed.batch(), heads, cache));
+        return append(
+                "core",
+                Role.ATTENTION_CORE,
+                new Op.Attention(query, key, value, feed.lastKey(), feed.batch(), heads, cache));
     }
 
     private Weight weight(String name, Weight.Kind kind, int rows, int columns) {
@@ -113,7 +129,8 @@ public final class Net {
     }
 
     private Tensor append(String name, Role role, Op op) {
-        return graph.in(scope + "." + name.substring(name.lastIndexOf('.') + 1), role).append(op);
+        return graph.in(scope + "." + name.substring(name.lastIndexOf('.') + 1), role)
+                .append(op);
     }
 
     /** A linear layer being described. */
@@ -162,8 +179,14 @@ public final class Net {
 
         Tensor apply(Tensor x) {
             String own = parts == 1 ? name : name + "_" + part;
-            Weight matrix = declare(new Weight(own + ".weight", Weight.Kind.MATRIX, role, outputs, x.columns()), new Origin(List.of(name + ".weight"), transposed, part, parts));
-            Weight bias = hasBias ? declare(new Weight(own + ".bias", Weight.Kind.BIAS, role, 1, outputs), new Origin(List.of(name + ".bias"), false, part, parts)) : null;
+            Weight matrix = declare(
+                    new Weight(own + ".weight", Weight.Kind.MATRIX, role, outputs, x.columns()),
+                    new Origin(List.of(name + ".weight"), transposed, part, parts));
+            Weight bias = hasBias
+                    ? declare(
+                            new Weight(own + ".bias", Weight.Kind.BIAS, role, 1, outputs),
+                            new Origin(List.of(name + ".bias"), false, part, parts))
+                    : null;
             return append(own, role, new Op.Linear(x, matrix, bias, activation, residual));
         }
     }

@@ -1,6 +1,7 @@
 package dev.tensorgauge.engine.arch;
 
 import java.util.List;
+
 /**
  * Where a checkpoint keeps a weight.
  *

@@ -5,6 +5,7 @@ import dev.tensorgauge.engine.graph.Activation;
 import dev.tensorgauge.engine.graph.Op;
 import dev.tensorgauge.engine.graph.Tensor;
 import java.util.List;
+
 /** Phi-1.5 and Phi-2: one norm feeds attention and the feed-forward layers side by side. */
 final class Phi implements Decoder {
     private final int vocabulary;
@@ -41,14 +42,23 @@ final class Phi implements Decoder {
 
             net.beginAttention(layer);
             Tensor normed = net.layerNorm(at + "input_layernorm", x, epsilon);
-            Tensor query = net.dense(at + "self_attn.q_proj", heads.count() * heads.width()).apply(normed);
-            Tensor key = net.dense(at + "self_attn.k_proj", heads.shared() * heads.width()).apply(normed);
-            Tensor value = net.dense(at + "self_attn.v_proj", heads.shared() * heads.width()).apply(normed);
-            Tensor mixed = net.attention(net.rope(query, feed, heads.width(), frequencies), net.rope(key, feed, heads.width(), frequencies), value, feed, heads);
+            Tensor query = net.dense(at + "self_attn.q_proj", heads.count() * heads.width())
+                    .apply(normed);
+            Tensor key = net.dense(at + "self_attn.k_proj", heads.shared() * heads.width())
+                    .apply(normed);
+            Tensor value = net.dense(at + "self_attn.v_proj", heads.shared() * heads.width())
+                    .apply(normed);
+            Tensor mixed = net.attention(
+                    net.rope(query, feed, heads.width(), frequencies),
+                    net.rope(key, feed, heads.width(), frequencies),
+                    value,
+                    feed,
+                    heads);
             x = net.dense(at + "self_attn.dense", width).plus(x).apply(mixed);
 
             net.beginFeedForward(layer);
-            Tensor inner = net.dense(at + "mlp.fc1", innerWidth).then(activation).apply(normed);
+            Tensor inner =
+                    net.dense(at + "mlp.fc1", innerWidth).then(activation).apply(normed);
             x = net.dense(at + "mlp.fc2", width).plus(x).apply(inner);
         }
         return x;

@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.DoubleUnaryOperator;
 import java.util.stream.IntStream;
+
 /** The frequencies of rotary positions, from configs as transformers 4 and 5 write them. */
 final class RopeFrequencies {
     private RopeFrequencies() {}
@@ -17,11 +18,17 @@ final class RopeFrequencies {
         double share = rope.positive("partial_rotary_factor", config.positive("partial_rotary_factor", defaultShare));
         int turned = (int) (headWidth * share);
         if (share > 1 || turned % 2 != 0 || (defaultShare == 1 && share != 1)) {
-            throw (rope.has("partial_rotary_factor") ? rope : config).refusal("partial_rotary_factor", "rope can't turn " + turned + " of this model's " + headWidth + " columns in a head");
+            throw (rope.has("partial_rotary_factor") ? rope : config)
+                    .refusal(
+                            "partial_rotary_factor",
+                            "rope can't turn " + turned + " of this model's " + headWidth + " columns in a head");
         }
-        DoubleUnaryOperator scaling = nested.map(section -> scaling(section, config)).orElse(DoubleUnaryOperator.identity());
+        DoubleUnaryOperator scaling =
+                nested.map(section -> scaling(section, config)).orElse(DoubleUnaryOperator.identity());
         // Rounded as transformers rounds them, since the error grows with the position.
-        return IntStream.range(0, turned / 2).mapToObj(pair -> (float) scaling.applyAsDouble(1 / (float) Math.pow(theta, 2f * pair / turned))).toList();
+        return IntStream.range(0, turned / 2)
+                .mapToObj(pair -> (float) scaling.applyAsDouble(1 / (float) Math.pow(theta, 2f * pair / turned)))
+                .toList();
     }
 
     private static DoubleUnaryOperator scaling(Config rope, Config model) {
@@ -29,7 +36,8 @@ final class RopeFrequencies {
         return switch (rope.text(key, "default")) {
             case "default" -> DoubleUnaryOperator.identity();
             case "linear" -> frequency -> frequency / rope.positive("factor");
-            case "llama3" -> llama3(rope, rope.size("original_max_position_embeddings", model.size("max_position_embeddings")));
+            case "llama3" ->
+                llama3(rope, rope.size("original_max_position_embeddings", model.size("max_position_embeddings")));
             default -> throw rope.refusal(key, "that rope scaling is not supported; use default, linear or llama3");
         };
     }

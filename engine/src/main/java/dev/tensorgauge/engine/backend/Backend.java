@@ -2,8 +2,11 @@ package dev.tensorgauge.engine.backend;
 
 import dev.tensorgauge.engine.graph.Graph;
 import dev.tensorgauge.engine.graph.Weight;
+import dev.tensorgauge.model.DeviceLimits;
 import dev.tensorgauge.profile.LoadProfile;
 import java.util.List;
+import java.util.Optional;
+
 /** Holds one model's weights, and compiles graphs over them. Once the weights are in, any thread may compile. */
 public interface Backend extends AutoCloseable {
     /** The path that runs, such as "cpu vector-512". */
@@ -20,6 +23,11 @@ public interface Backend extends AutoCloseable {
 
     /** Allocates all that the graph needs. An op that the backend lacks is refused here, before any run. */
     Plan compile(Graph graph);
+
+    /** Measures, now, the device's peak of arithmetic and how fast it reads the weights. */
+    default Optional<DeviceLimits> limits() {
+        return Optional.empty();
+    }
 
     /** Bytes of weights and open plans. */
     long bytesInUse();

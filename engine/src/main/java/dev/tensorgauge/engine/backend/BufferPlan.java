@@ -10,6 +10,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
+
 /** Which tensors of a graph share a buffer: those that are never needed at the same time. */
 public final class BufferPlan {
     private final int[] bufferOfTensor;
@@ -37,7 +38,9 @@ public final class BufferPlan {
                     bufferOfTensor[result.id()] = lasting.get(result.id()) ? create(result) : reuse(result);
                     placed.set(result.id());
                 }
-                for (Tensor tensor : Stream.concat(node.op().inputs().stream(), Stream.of(result)).distinct().toList()) {
+                for (Tensor tensor : Stream.concat(node.op().inputs().stream(), Stream.of(result))
+                        .distinct()
+                        .toList()) {
                     if (lastUse[tensor.id()] == index && !lasting.get(tensor.id())) {
                         (outputs.get(tensor.id()) ? heldForHost : free).add(bufferOf(tensor));
                     }
@@ -53,7 +56,9 @@ public final class BufferPlan {
         for (Stage stage : graph.stages()) {
             BitSet own = new BitSet();
             for (Node node : graph.nodesOf(stage)) {
-                node.op().inputs().stream().filter(input -> !own.get(input.id())).forEach(input -> lasting.set(input.id()));
+                node.op().inputs().stream()
+                        .filter(input -> !own.get(input.id()))
+                        .forEach(input -> lasting.set(input.id()));
                 own.set(node.output().id());
             }
         }

@@ -5,22 +5,30 @@ import java.lang.foreign.SegmentAllocator;
 import java.lang.foreign.ValueLayout;
 import java.nio.ByteOrder;
 import java.util.Objects;
+
 /** A matrix in one {@link Encoding}, in memory that need not be aligned. */
 public record EncodedMatrix(Encoding encoding, int rows, int columns, MemorySegment codes, MemorySegment scales) {
-    private static final ValueLayout.OfFloat FLOAT = ValueLayout.JAVA_FLOAT_UNALIGNED.withOrder(ByteOrder.LITTLE_ENDIAN);
+    private static final ValueLayout.OfFloat FLOAT =
+            ValueLayout.JAVA_FLOAT_UNALIGNED.withOrder(ByteOrder.LITTLE_ENDIAN);
     private static final ValueLayout.OfInt INT = ValueLayout.JAVA_INT_UNALIGNED.withOrder(ByteOrder.LITTLE_ENDIAN);
-    private static final ValueLayout.OfShort SHORT = ValueLayout.JAVA_SHORT_UNALIGNED.withOrder(ByteOrder.LITTLE_ENDIAN);
+    private static final ValueLayout.OfShort SHORT =
+            ValueLayout.JAVA_SHORT_UNALIGNED.withOrder(ByteOrder.LITTLE_ENDIAN);
 
     public EncodedMatrix {
-        if (codes.byteSize() != (long) rows * encoding.rowBytes(columns) || codes.byteSize() + scales.byteSize() != encoding.bytes(rows, columns)) {
-            throw new IllegalArgumentException(rows + " x " + columns + " values in " + encoding + " take " + encoding.bytes(rows, columns)
-                    + " bytes, but got " + codes.byteSize() + " of codes and " + scales.byteSize() + " of scales");
+        if (codes.byteSize() != (long) rows * encoding.rowBytes(columns)
+                || codes.byteSize() + scales.byteSize() != encoding.bytes(rows, columns)) {
+            throw new IllegalArgumentException(rows + " x " + columns + " values in " + encoding + " take "
+                    + encoding.bytes(rows, columns) + " bytes, but got " + codes.byteSize() + " of codes and "
+                    + scales.byteSize() + " of scales");
         }
     }
 
     /** An empty matrix, to be filled through its {@link #writer}. */
     public static EncodedMatrix allocate(Encoding encoding, int rows, int columns, SegmentAllocator allocator) {
-        return new EncodedMatrix(encoding, rows, columns,
+        return new EncodedMatrix(
+                encoding,
+                rows,
+                columns,
                 allocator.allocate((long) rows * encoding.rowBytes(columns)),
                 allocator.allocate((long) rows * Short.BYTES * encoding.scalesPerRow(columns)));
     }
@@ -75,14 +83,16 @@ public record EncodedMatrix(Encoding encoding, int rows, int columns, MemorySegm
 
         /** The bf16 bits of a row's scales. Valid until the next call. */
         public short[] scales(int row) {
-            MemorySegment.copy(scales, SHORT, (long) row * Short.BYTES * rowScales.length, rowScales, 0, rowScales.length);
+            MemorySegment.copy(
+                    scales, SHORT, (long) row * Short.BYTES * rowScales.length, rowScales, 0, rowScales.length);
             return rowScales;
         }
 
         /** Decodes a row into an array. */
         public void values(int row, float[] into, int at) {
             if (encoding == Encoding.FP32) {
-                MemorySegment.copy(codes, FLOAT, (long) Objects.checkIndex(row, rows) * Float.BYTES * columns, into, at, columns);
+                MemorySegment.copy(
+                        codes, FLOAT, (long) Objects.checkIndex(row, rows) * Float.BYTES * columns, into, at, columns);
                 return;
             }
             int[] raw = codes(row);
@@ -118,7 +128,11 @@ public record EncodedMatrix(Encoding encoding, int rows, int columns, MemorySegm
                 }
                 case INT8, INT4 -> {
                     for (int i = 0; i < bytes.length; i++) {
-                        bytes[i] = (byte) (encoding == Encoding.INT8 ? rowCodes[i] : (rowCodes[2 * i] & 15) | (2 * i + 1 < columns ? rowCodes[2 * i + 1] << 4 : 0));
+                        bytes[i] = (byte)
+                                (encoding == Encoding.INT8
+                                        ? rowCodes[i]
+                                        : (rowCodes[2 * i] & 15)
+                                                | (2 * i + 1 < columns ? rowCodes[2 * i + 1] << 4 : 0));
                     }
                     MemorySegment.copy(bytes, 0, codes, ValueLayout.JAVA_BYTE, offset, bytes.length);
                     int count = encoding.scalesPerRow(columns);

@@ -2,6 +2,7 @@ package dev.tensorgauge.engine.backend;
 
 import dev.tensorgauge.engine.graph.Stage;
 import dev.tensorgauge.engine.graph.Tensor;
+
 /** A compiled graph with its buffers, to be run many times by one thread at a time. Once warm it allocates nothing. */
 public interface Plan extends AutoCloseable {
     void write(Tensor input, float[] values);

@@ -7,6 +7,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+
 /** A JSON config, whose values are checked as they are read. An absent value and a null one are the same. */
 public final class Config {
     private static final int LARGEST_DIMENSION = 1 << 24;
@@ -34,7 +35,8 @@ public final class Config {
     /** A dimension that must be there. */
     public int size(String key) {
         if (!has(key)) {
-            throw new IllegalArgumentException(source + " has no " + key + "; give the config that transformers saved with the model");
+            throw new IllegalArgumentException(
+                    source + " has no " + key + "; give the config that transformers saved with the model");
         }
         return whole(key, 1);
     }
@@ -49,7 +51,9 @@ public final class Config {
 
     private int whole(String key, int least) {
         JsonNode value = json.path(key);
-        if (!value.canConvertToExactIntegral() || value.doubleValue() < least || value.doubleValue() > LARGEST_DIMENSION) {
+        if (!value.canConvertToExactIntegral()
+                || value.doubleValue() < least
+                || value.doubleValue() > LARGEST_DIMENSION) {
             throw refusal(key, "expected a whole number from " + least + " to " + LARGEST_DIMENSION);
         }
         return value.intValue();
@@ -66,7 +70,8 @@ public final class Config {
     /** A number that must be there. */
     public double positive(String key) {
         if (!has(key)) {
-            throw new IllegalArgumentException(source + " has no " + key + "; give the config that transformers saved with the model");
+            throw new IllegalArgumentException(
+                    source + " has no " + key + "; give the config that transformers saved with the model");
         }
         return positive(key, 0);
     }
@@ -88,7 +93,9 @@ public final class Config {
     /** A list of strings, or a lone one. */
     public List<String> texts(String key) {
         JsonNode value = json.path(key);
-        return value.isArray() ? value.valueStream().map(JsonNode::asText).toList() : has(key) ? List.of(text(key, "")) : List.of();
+        return value.isArray()
+                ? value.valueStream().map(JsonNode::asText).toList()
+                : has(key) ? List.of(text(key, "")) : List.of();
     }
 
     public Optional<Config> section(String key) {
@@ -112,7 +119,8 @@ public final class Config {
 
     public IllegalArgumentException refusal(String key, String why) {
         String value = json.path(key).toString();
-        return new IllegalArgumentException(source + " has " + key + " " + (value.length() > 80 ? value.substring(0, 80) + "..." : value) + "; " + why);
+        return new IllegalArgumentException(source + " has " + key + " "
+                + (value.length() > 80 ? value.substring(0, 80) + "..." : value) + "; " + why);
     }
 
     public String toJson() {

@@ -8,6 +8,7 @@ import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+
 /**
  * A short name for a hub model, with its config, so that it can run on random weights with no download.
  *
@@ -26,9 +27,13 @@ public record Preset(String name, String hubId, Config config, String pooling) {
 
     private static List<Preset> load() {
         try (InputStream in = Objects.requireNonNull(Preset.class.getResourceAsStream("presets.json"))) {
-            return Json.parse(new String(in.readAllBytes(), StandardCharsets.UTF_8), "presets.json").propertyStream()
-                    .map(entry -> new Preset(entry.getKey(), entry.getValue().path("hub_id").asText(),
-                            new Config(entry.getValue().path("config"), "preset " + entry.getKey()), entry.getValue().path("pooling").asText()))
+            return Json.parse(new String(in.readAllBytes(), StandardCharsets.UTF_8), "presets.json")
+                    .propertyStream()
+                    .map(entry -> new Preset(
+                            entry.getKey(),
+                            entry.getValue().path("hub_id").asText(),
+                            new Config(entry.getValue().path("config"), "preset " + entry.getKey()),
+                            entry.getValue().path("pooling").asText()))
                     .toList();
         } catch (IOException e) {
             throw new UncheckedIOException(e);

@@ -17,6 +17,7 @@ import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+
 /** The header of one safetensors file, checked against the file's size. */
 public record SafetensorsFile(Map<String, StoredTensor> tensors, Map<String, String> metadata) {
     // The format allows 100 MB; real headers are under 1 MB, and this much parses in a small heap.
@@ -33,15 +34,18 @@ public record SafetensorsFile(Map<String, StoredTensor> tensors, Map<String, Str
             }
             long length = ByteBuffer.wrap(start).order(ByteOrder.LITTLE_ENDIAN).getLong();
             if (length < 2 || length > MAX_HEADER_BYTES) {
-                throw new IllegalArgumentException(file + " " + whatItIs(new String(start, StandardCharsets.ISO_8859_1), length));
+                throw new IllegalArgumentException(
+                        file + " " + whatItIs(new String(start, StandardCharsets.ISO_8859_1), length));
             }
             if (Long.BYTES + length > size) {
                 throw cutOff(file, size, Long.BYTES + length);
             }
-            JsonNode header = Json.parseWithoutDuplicates(new String(in.readNBytes((int) length), StandardCharsets.UTF_8), "the header of " + file);
+            JsonNode header = Json.parseWithoutDuplicates(
+                    new String(in.readNBytes((int) length), StandardCharsets.UTF_8), "the header of " + file);
             return parse(header, file, Long.BYTES + length, size);
         } catch (IOException e) {
-            throw new IllegalArgumentException(file + " can't be read (" + e + "); check the path and its permissions", e);
+            throw new IllegalArgumentException(
+                    file + " can't be read (" + e + "); check the path and its permissions", e);
         }
     }
 
@@ -53,14 +57,17 @@ public record SafetensorsFile(Map<String, StoredTensor> tensors, Map<String, Str
             return "is an HTML page, not the weights; download the file itself";
         }
         if (start.startsWith("GGUF") || start.startsWith("PK\3\4")) {
-            return "is a " + (start.startsWith("GGUF") ? "GGUF" : "PyTorch .bin or zip") + " file under another name; give the weights as safetensors";
+            return "is a " + (start.startsWith("GGUF") ? "GGUF" : "PyTorch .bin or zip")
+                    + " file under another name; give the weights as safetensors";
         }
-        return "is not a safetensors file: its header would have " + Long.toUnsignedString(length) + " bytes, and the limit is 16 MB; download it again";
+        return "is not a safetensors file: its header would have " + Long.toUnsignedString(length)
+                + " bytes, and the limit is 16 MB; download it again";
     }
 
     private static SafetensorsFile parse(JsonNode header, Path file, long dataStart, long size) {
         if (!header.isObject() || header.size() > MAX_TENSORS) {
-            throw new IllegalArgumentException("the header of " + file + " is not an object of at most " + MAX_TENSORS + " tensors; download it again");
+            throw new IllegalArgumentException("the header of " + file + " is not an object of at most " + MAX_TENSORS
+                    + " tensors; download it again");
         }
         Map<String, String> metadata = new HashMap<>();
         header.path(METADATA).forEachEntry((key, value) -> metadata.put(key, value.asText()));
@@ -80,9 +87,12 @@ public record SafetensorsFile(Map<String, StoredTensor> tensors, Map<String, Str
             throw cutOff(file, size, end);
         }
         if (end < size) {
-            throw new IllegalArgumentException(file + " has " + (size - end) + " bytes after its last tensor; download it again");
+            throw new IllegalArgumentException(
+                    file + " has " + (size - end) + " bytes after its last tensor; download it again");
         }
-        return new SafetensorsFile(tensors.stream().collect(Collectors.toUnmodifiableMap(StoredTensor::name, tensor -> tensor)), Map.copyOf(metadata));
+        return new SafetensorsFile(
+                tensors.stream().collect(Collectors.toUnmodifiableMap(StoredTensor::name, tensor -> tensor)),
+                Map.copyOf(metadata));
     }
 
     private static StoredTensor tensor(String name, JsonNode entry, Path file, long dataStart) {
@@ -94,7 +104,11 @@ public record SafetensorsFile(Map<String, StoredTensor> tensors, Map<String, Str
             throw damaged(file, name, "has no known dtype, or not two offsets");
         }
         long bytes = offsets.get(1) - offsets.get(0);
-        BigInteger expectedBits = shape.stream().map(BigInteger::valueOf).reduce(BigInteger.valueOf(bits.group(1) == null ? 8 : Long.parseLong(bits.group(1))), BigInteger::multiply);
+        BigInteger expectedBits = shape.stream()
+                .map(BigInteger::valueOf)
+                .reduce(
+                        BigInteger.valueOf(bits.group(1) == null ? 8 : Long.parseLong(bits.group(1))),
+                        BigInteger::multiply);
         if (!expectedBits.equals(BigInteger.valueOf(bytes).shiftLeft(3))) {
             throw damaged(file, name, "has " + bytes + " bytes for " + dtype + shape);
         }
@@ -102,14 +116,19 @@ public record SafetensorsFile(Map<String, StoredTensor> tensors, Map<String, Str
     }
 
     private static List<Long> counts(JsonNode list, Path file, String name) {
-        if (!list.isArray() || list.size() > 32 || !list.valueStream().allMatch(count -> count.isIntegralNumber() && count.doubleValue() >= 0 && count.doubleValue() < 0x1p53)) {
+        if (!list.isArray()
+                || list.size() > 32
+                || !list.valueStream()
+                        .allMatch(count ->
+                                count.isIntegralNumber() && count.doubleValue() >= 0 && count.doubleValue() < 0x1p53)) {
             throw damaged(file, name, "has a shape or offsets that are not counts");
         }
         return list.valueStream().map(JsonNode::longValue).toList();
     }
 
     private static IllegalArgumentException cutOff(Path file, long size, long needed) {
-        return new IllegalArgumentException(file + " is cut off: it has " + size + " bytes and needs at least " + needed + "; download it again");
+        return new IllegalArgumentException(
+                file + " is cut off: it has " + size + " bytes and needs at least " + needed + "; download it again");
     }
 
     private static IllegalArgumentException damaged(Path file, String name, String how) {

@@ -14,6 +14,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
+
 /** Where a checkpoint's files come from. */
 public sealed interface Source {
     /** A file by its name in the checkpoint, downloaded if need be; empty if there is none. */
@@ -33,16 +34,23 @@ public sealed interface Source {
     String pinned();
 
     default Config config(LoadProfile profile) {
-        return Config.read(file("config.json", profile).orElseThrow(() -> new IllegalArgumentException(
-                pinned() + " has no config.json; give the folder or hub id of a model that transformers saved")));
+        return Config.read(file("config.json", profile)
+                .orElseThrow(() -> new IllegalArgumentException(pinned()
+                        + " has no config.json; give the folder or hub id of a model that transformers saved")));
     }
 
     /** Reads a folder, a file in one, a preset's name, a hub id with an optional {@code @revision}, or a hub URL. */
     static Source of(String given, boolean configAlone, HubSettings settings, HubRepository.Progress progress) {
         String text = Require.named(given, "the model").strip();
-        Matcher url = Pattern.compile("(?:https?://)?(?:www\\.)?(?:huggingface\\.co|hf\\.co)/([^/?#]+(?:/(?!tree/|blob/|resolve/)[^/?#]+)?)(?:/(?:tree|blob|resolve)/([^/?#]+))?.*").matcher(text);
+        Matcher url = Pattern.compile(
+                        "(?:https?://)?(?:www\\.)?(?:huggingface\\.co|hf\\.co)/([^/?#]+(?:/(?!tree/|blob/|resolve/)[^/?#]+)?)(?:/(?:tree|blob|resolve)/([^/?#]+))?.*")
+                .matcher(text);
         if (url.matches()) {
-            return hub(url.group(1), url.group(2) == null ? "main" : URLDecoder.decode(url.group(2), StandardCharsets.UTF_8), settings, progress);
+            return hub(
+                    url.group(1),
+                    url.group(2) == null ? "main" : URLDecoder.decode(url.group(2), StandardCharsets.UTF_8),
+                    settings,
+                    progress);
         }
         Optional<Preset> preset = Preset.named(text);
         Path path = Path.of(text.startsWith("~/") ? System.getProperty("user.home") + text.substring(1) : text);
@@ -55,7 +63,8 @@ public sealed interface Source {
         }
         String[] parts = text.split("@", 2);
         if (!HubRepository.isId(parts[0]) || parts[0].matches(".*\\.(safetensors|json)")) {
-            throw new IllegalArgumentException("unknown model '" + text + "': no such folder or file; give a folder, a hub id such as owner/name, or one of "
+            throw new IllegalArgumentException("unknown model '" + text
+                    + "': no such folder or file; give a folder, a hub id such as owner/name, or one of "
                     + Preset.all().stream().map(Preset::name).collect(Collectors.joining(", ")));
         }
         return hub(parts[0], parts.length == 2 ? parts[1] : "main", settings, progress);
@@ -74,7 +83,8 @@ public sealed interface Source {
             }
             String name = String.valueOf(path.getFileName());
             if (!name.matches("(?i).*\\.(safetensors|json)")) {
-                throw new IllegalArgumentException(given + " is not a safetensors file; give a folder with config.json and model.safetensors");
+                throw new IllegalArgumentException(
+                        given + " is not a safetensors file; give a folder with config.json and model.safetensors");
             }
             boolean standsAlone = name.matches("(?i).*\\.safetensors") && !name.matches(".*-\\d+-of-\\d+\\..*");
             return new Folder(Objects.requireNonNull(path.getParent()), standsAlone ? name : null);
@@ -83,7 +93,8 @@ public sealed interface Source {
         @Override
         public Optional<Path> file(String name, LoadProfile profile) {
             String actual = weights != null && name.equals(TensorStore.SINGLE_FILE) ? weights : name;
-            return Optional.of(path.resolve(HubRepository.requireRelative(actual, "file"))).filter(Files::exists);
+            return Optional.of(path.resolve(HubRepository.requireRelative(actual, "file")))
+                    .filter(Files::exists);
         }
 
         @Override

@@ -7,6 +7,7 @@ import java.lang.foreign.MemorySegment;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.util.List;
+
 /** Where one tensor lies in a safetensors file. */
 public record StoredTensor(String name, String dtype, List<Long> shape, Path file, long offset, long bytes) {
     /** Maps this tensor alone, so that its pages leave the resident set as soon as the arena closes. */

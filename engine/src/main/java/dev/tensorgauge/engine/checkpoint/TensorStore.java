@@ -8,6 +8,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
+
 /** All the tensors of a checkpoint, from one safetensors file or from shards. */
 public record TensorStore(Map<String, StoredTensor> tensors, Map<String, String> metadata) {
     public static final String SINGLE_FILE = "model.safetensors";
@@ -22,7 +23,8 @@ public record TensorStore(Map<String, StoredTensor> tensors, Map<String, String>
             file.tensors().forEach((name, tensor) -> {
                 StoredTensor twin = tensors.put(name, tensor);
                 if (twin != null) {
-                    throw new IllegalArgumentException("tensor " + name + " is in both " + twin.file() + " and " + path + "; download the shards again");
+                    throw new IllegalArgumentException("tensor " + name + " is in both " + twin.file() + " and " + path
+                            + "; download the shards again");
                 }
             });
         }
@@ -35,22 +37,34 @@ public record TensorStore(Map<String, StoredTensor> tensors, Map<String, String>
             return List.of(single.get());
         }
         Path index = source.file(INDEX, profile).orElseThrow(() -> noWeights(source));
-        Config shards = Config.read(index).section("weight_map").orElseThrow(() -> new IllegalArgumentException(index + " has no weight_map; download it again"));
-        return shards.keys().stream().map(name -> shards.text(name, "")).distinct()
-                .map(shard -> source.file(shard, profile).orElseThrow(() -> new IllegalArgumentException("shard " + shard + " is missing from " + source.pinned() + "; download it")))
+        Config shards = Config.read(index)
+                .section("weight_map")
+                .orElseThrow(() -> new IllegalArgumentException(index + " has no weight_map; download it again"));
+        return shards.keys().stream()
+                .map(name -> shards.text(name, ""))
+                .distinct()
+                .map(shard -> source.file(shard, profile)
+                        .orElseThrow(() -> new IllegalArgumentException(
+                                "shard " + shard + " is missing from " + source.pinned() + "; download it")))
                 .toList();
     }
 
     private static IllegalArgumentException noWeights(Source source) {
         if (source.isUnknown(SINGLE_FILE)) {
-            return new IllegalArgumentException("the weights of " + source.pinned() + " are not in the cache, and the hub is off or out of reach; go online, or use random weights");
+            return new IllegalArgumentException("the weights of " + source.pinned()
+                    + " are not in the cache, and the hub is off or out of reach; go online, or use random weights");
         }
         List<String> others = source instanceof Source.Folder folder
-                ? Stream.of(Objects.requireNonNullElse(folder.path().toFile().list(), new String[0])).filter(name -> name.matches("(?i).*\\.(bin|gguf|pt|pth|h5|onnx|safetensors)")).sorted().limit(3).toList()
+                ? Stream.of(Objects.requireNonNullElse(folder.path().toFile().list(), new String[0]))
+                        .filter(name -> name.matches("(?i).*\\.(bin|gguf|pt|pth|h5|onnx|safetensors)"))
+                        .sorted()
+                        .limit(3)
+                        .toList()
                 : Stream.of("pytorch_model.bin").filter(source::has).toList();
         String remedy = others.stream().anyMatch(name -> name.endsWith(".safetensors"))
                 ? "give that file itself, or for shards their " + INDEX
                 : (others.isEmpty() ? "add it" : "save the model as safetensors") + ", or use random weights";
-        return new IllegalArgumentException(source.pinned() + " has no " + SINGLE_FILE + (others.isEmpty() ? "" : ", only " + String.join(", ", others)) + "; " + remedy);
+        return new IllegalArgumentException(source.pinned() + " has no " + SINGLE_FILE
+                + (others.isEmpty() ? "" : ", only " + String.join(", ", others)) + "; " + remedy);
     }
 }

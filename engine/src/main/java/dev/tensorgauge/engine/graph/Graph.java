@@ -2,6 +2,7 @@ package dev.tensorgauge.engine.graph;
 
 import java.util.List;
 import java.util.Objects;
+
 /**
  * Nodes in the order that they run, cut into stages.
  *
@@ -22,7 +23,10 @@ public record Graph(List<Tensor> inputs, List<Node> nodes, List<Stage> stages, L
 
     /** Each weight once, in order of first use. */
     public List<Weight> weights() {
-        return nodes.stream().flatMap(node -> node.op().weights().stream()).distinct().toList();
+        return nodes.stream()
+                .flatMap(node -> node.op().weights().stream())
+                .distinct()
+                .toList();
     }
 
     /** Equal, in any JVM, for graphs with the same ops, shapes, wiring and stages, whatever they are called. */
@@ -52,7 +56,8 @@ public record Graph(List<Tensor> inputs, List<Node> nodes, List<Stage> stages, L
             case Op.LayerNorm norm -> Float.hashCode(norm.epsilon());
             case Op.RmsNorm norm -> Float.hashCode(norm.epsilon());
             case Op.Rope rope -> Objects.hash(rope.headWidth(), rope.frequencies());
-            case Op.Attention attention -> Objects.hash(attention.batch(), attention.heads(), attention.keysPerSequence());
+            case Op.Attention attention ->
+                Objects.hash(attention.batch(), attention.heads(), attention.keysPerSequence());
             case Op.MatMul product -> (product.transposeA() ? 2 : 0) + (product.transposeB() ? 1 : 0);
             case Op.AdamUpdate update -> update.settings().hashCode();
             default -> 0;

@@ -3,6 +3,7 @@ package dev.tensorgauge.engine.graph;
 import dev.tensorgauge.model.Role;
 import java.util.ArrayList;
 import java.util.List;
+
 /** Builds a {@link Graph} from code that reads like eager code: each call appends one node. Not thread-safe. */
 public final class GraphBuilder {
     private final List<Tensor> inputs = new ArrayList<>();
@@ -37,21 +38,26 @@ public final class GraphBuilder {
 
     /** Appends a node, and returns its result. */
     public Tensor append(Op op) {
-        Tensor output = switch (op) {
-            case Op.AdamUpdate update -> update.parameter();
-            case Op.Gather gather -> floats(gather.ids().rows(), gather.table().columns());
-            case Op.SelectRows select -> floats(select.rows().rows(), select.x().columns());
-            case Op.Linear linear -> floats(linear.x().rows(), linear.weight().rows());
-            case Op.ArgMax max -> new Tensor(tensorCount++, Tensor.Type.INT, max.x().rows(), 1);
-            case Op.MatMul(Tensor a, boolean transposeA, Tensor b, boolean transposeB) ->
-                floats(transposeA ? a.columns() : a.rows(), transposeB ? b.rows() : b.columns());
-            case Op.SumRows sum -> floats(1, sum.x().columns());
-            case Op.CrossEntropy _ -> floats(1, 1);
-            default -> {
-                Tensor first = op.inputs().getFirst();
-                yield floats(first.rows(), first.columns());
-            }
-        };
+        Tensor output =
+                switch (op) {
+                    case Op.AdamUpdate update -> update.parameter();
+                    case Op.Gather gather ->
+                        floats(gather.ids().rows(), gather.table().columns());
+                    case Op.SelectRows select ->
+                        floats(select.rows().rows(), select.x().columns());
+                    case Op.Linear linear ->
+                        floats(linear.x().rows(), linear.weight().rows());
+                    case Op.ArgMax max ->
+                        new Tensor(tensorCount++, Tensor.Type.INT, max.x().rows(), 1);
+                    case Op.MatMul(Tensor a, boolean transposeA, Tensor b, boolean transposeB) ->
+                        floats(transposeA ? a.columns() : a.rows(), transposeB ? b.rows() : b.columns());
+                    case Op.SumRows sum -> floats(1, sum.x().columns());
+                    case Op.CrossEntropy _ -> floats(1, 1);
+                    default -> {
+                        Tensor first = op.inputs().getFirst();
+                        yield floats(first.rows(), first.columns());
+                    }
+                };
         nodes.add(new Node(op, output, scope, role));
         return output;
     }
@@ -96,7 +102,8 @@ public final class GraphBuilder {
 
     public Graph build() {
         if (staged() < nodes.size()) {
-            throw new IllegalStateException(nodes.size() - staged() + " nodes are in no stage; call endStage after them");
+            throw new IllegalStateException(
+                    nodes.size() - staged() + " nodes are in no stage; call endStage after them");
         }
         return new Graph(inputs, nodes, stages, outputs, tensorCount);
     }

@@ -1,6 +1,7 @@
 package dev.tensorgauge.engine.graph;
 
 import dev.tensorgauge.model.Role;
+
 /** An op in its place. The scope is a path such as {@code layers.3.mlp.up_proj}. */
 public record Node(Op op, Tensor output, String scope, Role role) {
     /** Floating-point operations, as its shapes give them; a multiply-add is two. */
@@ -22,7 +23,9 @@ public record Node(Op op, Tensor output, String scope, Role role) {
 
     /** The bytes of its tensors; its weights' depend on their precision. */
     public long tensorBytes() {
-        long read = op instanceof Op.SelectRows ? output.size() : op.inputs().stream().mapToLong(Tensor::size).sum();
+        long read = op instanceof Op.SelectRows
+                ? output.size()
+                : op.inputs().stream().mapToLong(Tensor::size).sum();
         return Float.BYTES * (read + output.size());
     }
 }

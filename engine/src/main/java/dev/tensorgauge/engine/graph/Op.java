@@ -2,6 +2,7 @@ package dev.tensorgauge.engine.graph;
 
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+
 /** What a node computes. Making one checks its shapes. */
 public sealed interface Op {
     List<Tensor> inputs();
@@ -40,11 +41,27 @@ public sealed interface Op {
     }
 
     /** {@code activation(x * transpose(weight) + bias) + residual}. */
-    record Linear(Tensor x, Weight weight, @Nullable Weight bias, Activation activation, @Nullable Tensor residual) implements Op {
+    record Linear(
+            Tensor x,
+            Weight weight,
+            @Nullable Weight bias,
+            Activation activation,
+            @Nullable Tensor residual) implements Op {
         public Linear {
-            check(isFloat(x) && weight.kind() == Weight.Kind.MATRIX && x.columns() == weight.columns(), "linear", x, weight);
+            check(
+                    isFloat(x) && weight.kind() == Weight.Kind.MATRIX && x.columns() == weight.columns(),
+                    "linear",
+                    x,
+                    weight);
             check(bias == null || bias.columns() == weight.rows(), "linear's bias", weight, bias);
-            check(residual == null || (isFloat(residual) && residual.rows() == x.rows() && residual.columns() == weight.rows()), "linear's residual", weight, residual);
+            check(
+                    residual == null
+                            || (isFloat(residual)
+                                    && residual.rows() == x.rows()
+                                    && residual.columns() == weight.rows()),
+                    "linear's residual",
+                    weight,
+                    residual);
         }
 
         @Override
@@ -61,7 +78,11 @@ public sealed interface Op {
     /** The sum; a {@code b} of one row is added to every row. */
     record Add(Tensor a, Tensor b) implements Op {
         public Add {
-            check(isFloat(a) && isFloat(b) && a.columns() == b.columns() && (b.rows() == a.rows() || b.rows() == 1), "add", a, b);
+            check(
+                    isFloat(a) && isFloat(b) && a.columns() == b.columns() && (b.rows() == a.rows() || b.rows() == 1),
+                    "add",
+                    a,
+                    b);
         }
 
         @Override
@@ -138,7 +159,11 @@ public sealed interface Op {
         public Rope {
             frequencies = List.copyOf(frequencies);
             check(isFloat(x) && isIndexOf(positions, x), "rope", x, positions);
-            check(x.columns() % headWidth == 0 && 2 * frequencies.size() <= headWidth, "rope", x, "heads of " + headWidth);
+            check(
+                    x.columns() % headWidth == 0 && 2 * frequencies.size() <= headWidth,
+                    "rope",
+                    x,
+                    "heads of " + headWidth);
         }
 
         @Override
@@ -150,7 +175,11 @@ public sealed interface Op {
     /** How attention's columns divide into heads. Query head h uses key and value head {@code h / (count / shared)}. */
     record Heads(int count, int shared, int width, float scale) {
         public Heads {
-            check(count > 0 && shared > 0 && count % shared == 0, "attention", count + " heads", shared + " key and value heads");
+            check(
+                    count > 0 && shared > 0 && count % shared == 0,
+                    "attention",
+                    count + " heads",
+                    shared + " key and value heads");
         }
     }
 
@@ -162,11 +191,30 @@ public sealed interface Op {
      * {@code lastKey}: its own position for a decoder, and its sequence's last real token for an encoder. With a
      * cache, each row's key and value are first stored there at that entry, and keys are read from there.
      */
-    record Attention(Tensor query, Tensor key, Tensor value, Tensor lastKey, int batch, Heads heads, @Nullable Cache cache) implements Op {
+    record Attention(
+            Tensor query,
+            Tensor key,
+            Tensor value,
+            Tensor lastKey,
+            int batch,
+            Heads heads,
+            @Nullable Cache cache) implements Op {
         public Attention {
-            check(alike(key, value) && key.columns() == heads.shared() * heads.width(), "attention's keys and values", key, value);
-            check(isFloat(query) && query.rows() == key.rows() && query.columns() == heads.count() * heads.width(), "attention", query, key);
-            check(isIndexOf(lastKey, query) && query.rows() % batch == 0, "attention over a batch of " + batch, query, lastKey);
+            check(
+                    alike(key, value) && key.columns() == heads.shared() * heads.width(),
+                    "attention's keys and values",
+                    key,
+                    value);
+            check(
+                    isFloat(query) && query.rows() == key.rows() && query.columns() == heads.count() * heads.width(),
+                    "attention",
+                    query,
+                    key);
+            check(
+                    isIndexOf(lastKey, query) && query.rows() % batch == 0,
+                    "attention over a batch of " + batch,
+                    query,
+                    lastKey);
         }
 
         public int queriesPerSequence() {
@@ -201,7 +249,13 @@ public sealed interface Op {
     /** The product of two tensors, either of which may be transposed first. */
     record MatMul(Tensor a, boolean transposeA, Tensor b, boolean transposeB) implements Training {
         public MatMul {
-            check(isFloat(a) && isFloat(b) && (transposeA ? a.rows() : a.columns()) == (transposeB ? b.columns() : b.rows()), "matmul", a, b);
+            check(
+                    isFloat(a)
+                            && isFloat(b)
+                            && (transposeA ? a.rows() : a.columns()) == (transposeB ? b.columns() : b.rows()),
+                    "matmul",
+                    a,
+                    b);
         }
 
         public int depth() {
@@ -262,9 +316,15 @@ public sealed interface Op {
     record AdamSettings(float learningRate, float beta1, float beta2, float epsilon, float weightDecay) {}
 
     /** Updates a parameter and its two moments in place. {@code step} holds the step's number, from 1. */
-    record AdamUpdate(Tensor parameter, Tensor gradient, Tensor mean, Tensor variance, Tensor step, AdamSettings settings) implements Training {
+    record AdamUpdate(
+            Tensor parameter, Tensor gradient, Tensor mean, Tensor variance, Tensor step, AdamSettings settings)
+            implements Training {
         public AdamUpdate {
-            check(alike(parameter, gradient) && alike(parameter, mean) && alike(parameter, variance), "AdamW", parameter, gradient);
+            check(
+                    alike(parameter, gradient) && alike(parameter, mean) && alike(parameter, variance),
+                    "AdamW",
+                    parameter,
+                    gradient);
             check(step.type() == Tensor.Type.INT && step.size() == 1, "AdamW's step", step, "int[1, 1]");
         }
 

@@ -1,6 +1,7 @@
 package dev.tensorgauge.engine.graph;
 
 import dev.tensorgauge.model.Role;
+
 /** A constant that a backend holds under its name. A matrix is [outputs, inputs], and a vector has one row. */
 public record Weight(String name, Kind kind, Role role, int rows, int columns) {
     /** What a weight is used for, which decides how it is laid out and whether it is quantized. */

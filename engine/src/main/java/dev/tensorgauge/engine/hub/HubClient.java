@@ -59,11 +59,16 @@ final class HubClient {
                         redirected ? HttpURLConnection.HTTP_OK : reply.getResponseCode(),
                         header(reply, "X-Error-Code"),
                         header(reply, "X-Repo-Commit"),
-                        header(reply, "X-Linked-Etag", "ETag").replaceFirst("^W/", "").replace("\"", ""),
+                        header(reply, "X-Linked-Etag", "ETag")
+                                .replaceFirst("^W/", "")
+                                .replace("\"", ""),
                         reply.getHeaderFieldLong("X-Linked-Size", redirected ? -1 : reply.getContentLengthLong()));
             } catch (IOException e) {
                 // A machine with no route to the hub won't have one a few seconds later.
-                if (!patient || e instanceof UnknownHostException || e instanceof ConnectException || e instanceof SSLHandshakeException) {
+                if (!patient
+                        || e instanceof UnknownHostException
+                        || e instanceof ConnectException
+                        || e instanceof SSLHandshakeException) {
                     throw e;
                 }
                 backOff(failures, e);
@@ -160,7 +165,9 @@ final class HubClient {
                 throw new Busy(status, secondsAskedFor(reply));
             }
             String location = reply.getHeaderField("Location");
-            if (status / 100 != 3 || location == null || (method.equals("HEAD") && reply.getHeaderField("X-Linked-Etag") != null)) {
+            if (status / 100 != 3
+                    || location == null
+                    || (method.equals("HEAD") && reply.getHeaderField("X-Linked-Etag") != null)) {
                 return reply;
             }
             reply.getInputStream().close();
@@ -174,8 +181,12 @@ final class HubClient {
 
     private HttpURLConnection connect(String method, URI address, long from) throws IOException {
         Optional<Proxy> proxy = settings.proxyFor(address);
-        HttpURLConnection connection = (HttpURLConnection) (proxy.isPresent() ? address.toURL().openConnection(proxy.get()) : address.toURL().openConnection());
-        int timeout = (int) (method.equals("HEAD") ? settings.metadataTimeout() : settings.downloadTimeout()).toMillis();
+        HttpURLConnection connection = (HttpURLConnection)
+                (proxy.isPresent()
+                        ? address.toURL().openConnection(proxy.get())
+                        : address.toURL().openConnection());
+        int timeout =
+                (int) (method.equals("HEAD") ? settings.metadataTimeout() : settings.downloadTimeout()).toMillis();
         connection.setConnectTimeout(timeout);
         connection.setReadTimeout(timeout);
         connection.setRequestMethod(method);
@@ -193,11 +204,14 @@ final class HubClient {
     }
 
     private void backOff(int failures, IOException fault) throws IOException {
-        if (failures >= RETRIES || fault instanceof Refused || Thread.currentThread().isInterrupted()) {
+        if (failures >= RETRIES
+                || fault instanceof Refused
+                || Thread.currentThread().isInterrupted()) {
             throw fault;
         }
         long asked = fault instanceof Busy busy ? busy.seconds : -1;
-        sleeper.accept(Duration.ofSeconds(asked >= 0 ? Math.min(asked, LONGEST_WAIT_SECONDS) : Math.min(8, 1L << failures)));
+        sleeper.accept(
+                Duration.ofSeconds(asked >= 0 ? Math.min(asked, LONGEST_WAIT_SECONDS) : Math.min(8, 1L << failures)));
     }
 
     private static long secondsAskedFor(HttpURLConnection reply) {
@@ -206,7 +220,11 @@ final class HubClient {
     }
 
     private static String header(HttpURLConnection reply, String... names) {
-        return Stream.of(names).map(reply::getHeaderField).filter(Objects::nonNull).findFirst().orElse("");
+        return Stream.of(names)
+                .map(reply::getHeaderField)
+                .filter(Objects::nonNull)
+                .findFirst()
+                .orElse("");
     }
 
     /** A passing fault, with the wait that the hub asked for, or -1. */

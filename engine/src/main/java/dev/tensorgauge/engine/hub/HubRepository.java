@@ -25,6 +25,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+
 /**
  * One revision of a model on the hub, in the cache layout of {@code huggingface_hub}, so that each finds what the other
  * has downloaded. Every write is a rename of a finished, checked file, so processes that share the cache need no lock.
@@ -32,7 +33,8 @@ import org.jspecify.annotations.Nullable;
 public final class HubRepository {
     private static final Pattern ID = Pattern.compile("(?!.*(--|\\.\\.))(\\w[\\w.-]{0,95}/)?\\w[\\w.-]{0,95}");
     private static final Pattern COMMIT = Pattern.compile("[0-9a-f]{40}");
-    private static final Pattern RELATIVE_PATH = Pattern.compile("(?!(.*/)?\\.{1,2}(/|$))[^/\\\\:\\p{Cc}]+(/[^/\\\\:\\p{Cc}]+)*");
+    private static final Pattern RELATIVE_PATH =
+            Pattern.compile("(?!(.*/)?\\.{1,2}(/|$))[^/\\\\:\\p{Cc}]+(/[^/\\\\:\\p{Cc}]+)*");
 
     /** Hears of a download as it goes; the total is -1 if unknown. */
     public interface Progress {
@@ -74,7 +76,8 @@ public final class HubRepository {
     /** Refuses a name that could lead out of the folder that it is resolved in. */
     public static String requireRelative(String name, String what) {
         if (!RELATIVE_PATH.matcher(name).matches()) {
-            throw new IllegalArgumentException(what + " '" + name + "' points outside its folder; expected a plain relative name");
+            throw new IllegalArgumentException(
+                    what + " '" + name + "' points outside its folder; expected a plain relative name");
         }
         return name;
     }
@@ -89,14 +92,19 @@ public final class HubRepository {
 
     private String resolveRevision() {
         Path reference = root.resolve("refs").resolve(revision);
-        String cached = Files.isRegularFile(reference) ? TextFiles.read(reference).strip() : "";
+        String cached =
+                Files.isRegularFile(reference) ? TextFiles.read(reference).strip() : "";
         boolean isCached = COMMIT.matcher(cached).matches();
         if (offline && !isCached) {
-            throw new IllegalArgumentException(id + " is not in the cache at " + settings.cache() + ", and HF_HUB_OFFLINE is set; unset it, or give a folder");
+            throw new IllegalArgumentException(id + " is not in the cache at " + settings.cache()
+                    + ", and HF_HUB_OFFLINE is set; unset it, or give a folder");
         }
         try {
             HubClient.Metadata config = offline ? null : client.head(address(revision, "config.json"), !isCached);
-            if (config == null || (isCached && config.status() != HttpURLConnection.HTTP_OK && config.status() != HttpURLConnection.HTTP_NOT_FOUND)) {
+            if (config == null
+                    || (isCached
+                            && config.status() != HttpURLConnection.HTTP_OK
+                            && config.status() != HttpURLConnection.HTTP_NOT_FOUND)) {
                 offline = true;
                 return cached;
             }
@@ -119,7 +127,8 @@ public final class HubRepository {
 
     /** The file if it is in the cache already; this never downloads. */
     public Optional<Path> cached(String name) {
-        return Optional.of(root.resolve("snapshots").resolve(commit()).resolve(requireRelative(name, "file"))).filter(Files::exists);
+        return Optional.of(root.resolve("snapshots").resolve(commit()).resolve(requireRelative(name, "file")))
+                .filter(Files::exists);
     }
 
     /** The file, downloaded if need be; empty if the repository has none of that name. */
@@ -135,7 +144,8 @@ public final class HubRepository {
         }
         try (Span _ = profile.phase(LoadProfile.DOWNLOAD)) {
             HubClient.Metadata metadata = client.head(address(commit(), name), true);
-            if (metadata.status() == HttpURLConnection.HTTP_NOT_FOUND && Set.of("", "EntryNotFound").contains(metadata.errorCode())) {
+            if (metadata.status() == HttpURLConnection.HTTP_NOT_FOUND
+                    && Set.of("", "EntryNotFound").contains(metadata.errorCode())) {
                 missing.add(name);
                 if (!metadata.errorCode().isEmpty()) {
                     TextFiles.write(tombstone, "");
@@ -145,7 +155,10 @@ public final class HubRepository {
             requireFound(metadata, name);
             return Optional.of(fetch(name, metadata));
         } catch (HubClient.Refused | FileSystemException e) {
-            throw new UncheckedIOException("could not download " + name + " of " + id + ": " + e.getMessage() + "; nothing was kept, so try again", e);
+            throw new UncheckedIOException(
+                    "could not download " + name + " of " + id + ": " + e.getMessage()
+                            + "; nothing was kept, so try again",
+                    e);
         } catch (IOException e) {
             throw unreachable(name + " of " + id, e);
         }
@@ -154,7 +167,8 @@ public final class HubRepository {
     /** Whether the repository has a file, without downloading it. */
     public synchronized boolean has(String name) {
         try {
-            return cached(name).isPresent() || (!offline && client.head(address(commit(), name), false).status() == HttpURLConnection.HTTP_OK);
+            return cached(name).isPresent()
+                    || (!offline && client.head(address(commit(), name), false).status() == HttpURLConnection.HTTP_OK);
         } catch (IOException e) {
             return false;
         }
@@ -171,12 +185,19 @@ public final class HubRepository {
         }
         Path blob = root.resolve("blobs").resolve(metadata.etag());
         if (!Files.exists(blob)) {
-            writeAtomically(blob, temporary -> client.download(address(commit(), name), metadata, temporary, bytes -> progress.downloaded(name, bytes, metadata.size())));
+            writeAtomically(
+                    blob,
+                    temporary -> client.download(
+                            address(commit(), name),
+                            metadata,
+                            temporary,
+                            bytes -> progress.downloaded(name, bytes, metadata.size())));
         }
         Path entry = root.resolve("snapshots").resolve(commit()).resolve(name);
         writeAtomically(entry, temporary -> {
             try {
-                Files.createSymbolicLink(temporary, Objects.requireNonNull(entry.getParent()).relativize(blob));
+                Files.createSymbolicLink(
+                        temporary, Objects.requireNonNull(entry.getParent()).relativize(blob));
             } catch (IOException | UnsupportedOperationException noLinksHere) {
                 Files.copy(blob, temporary);
             }
@@ -203,17 +224,22 @@ public final class HubRepository {
         if (metadata.status() == HttpURLConnection.HTTP_OK) {
             return;
         }
-        throw new IllegalArgumentException(switch (metadata.errorCode()) {
-            case "RevisionNotFound" -> id + " has no revision '" + revision + "'; check its name";
-            case "EntryNotFound" -> id + " has no " + name + "; give a model that transformers saved";
-            case "GatedRepo" -> id + " is gated; accept its terms on the hub, and set HF_TOKEN";
-            default -> "unknown model '" + id + "': no such folder or preset, and the hub answered HTTP " + metadata.status()
-                    + "; check the name, and set HF_TOKEN if it is private";
-        });
+        throw new IllegalArgumentException(
+                switch (metadata.errorCode()) {
+                    case "RevisionNotFound" -> id + " has no revision '" + revision + "'; check its name";
+                    case "EntryNotFound" -> id + " has no " + name + "; give a model that transformers saved";
+                    case "GatedRepo" -> id + " is gated; accept its terms on the hub, and set HF_TOKEN";
+                    default ->
+                        "unknown model '" + id + "': no such folder or preset, and the hub answered HTTP "
+                                + metadata.status() + "; check the name, and set HF_TOKEN if it is private";
+                });
     }
 
     private HubUnreachableException unreachable(String what, IOException cause) {
-        return new HubUnreachableException("could not get " + what + " from " + settings.endpoint().getHost() + " (" + cause + "); check the network, or give a folder", cause);
+        return new HubUnreachableException(
+                "could not get " + what + " from " + settings.endpoint().getHost() + " (" + cause
+                        + "); check the network, or give a folder",
+                cause);
     }
 
     private URI address(String version, String name) {

@@ -16,6 +16,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+
 /** Token ids in; out come logits, or else tokens generated greedily through a KV cache. */
 final class DecoderProgram extends Program {
     private final Pass[] prefills;
@@ -29,7 +30,8 @@ final class DecoderProgram extends Program {
     private final float[][] logits;
 
     /** With no new tokens it gives logits: for each sequence's last position, or with {@code everyPosition} for all. */
-    DecoderProgram(Network network, Decoder decoder, int batch, Set<Integer> lengths, int newTokens, boolean everyPosition) {
+    DecoderProgram(
+            Network network, Decoder decoder, int batch, Set<Integer> lengths, int newTokens, boolean everyPosition) {
         super(network);
         this.newTokens = newTokens;
         int longest = Collections.max(lengths);
@@ -38,9 +40,12 @@ final class DecoderProgram extends Program {
         lastRows = graph.indices(batch);
         List<Supplier<Pass>> built = new ArrayList<>();
         for (int length : new TreeSet<>(lengths).reversed()) {
-            built.add(stage(new Net(graph, network.tied()), decoder, Feed.of(graph, batch, length, capacity), !everyPosition));
+            built.add(stage(
+                    new Net(graph, network.tied()), decoder, Feed.of(graph, batch, length, capacity), !everyPosition));
         }
-        Supplier<Pass> step = newTokens > 1 ? stage(new Net(graph, network.tied()), decoder, Feed.of(graph, batch, 1, capacity), false) : null;
+        Supplier<Pass> step = newTokens > 1
+                ? stage(new Net(graph, network.tied()), decoder, Feed.of(graph, batch, 1, capacity), false)
+                : null;
         compile(graph);
 
         prefills = new Pass[longest + 1];
@@ -57,9 +62,12 @@ final class DecoderProgram extends Program {
     private Supplier<Pass> stage(Net net, Decoder decoder, Feed feed, boolean lastRowsAlone) {
         GraphBuilder graph = net.graph();
         Tensor hidden = decoder.hiddenStates(net, feed);
-        Tensor wanted = lastRowsAlone ? graph.in("head.select", Role.OTHER).append(new Op.SelectRows(hidden, lastRows)) : hidden;
+        Tensor wanted = lastRowsAlone
+                ? graph.in("head.select", Role.OTHER).append(new Op.SelectRows(hidden, lastRows))
+                : hidden;
         Tensor scores = decoder.logits(net, wanted);
-        Tensor output = graph.output(newTokens == 0 ? scores : graph.in("head.argmax", Role.OTHER).append(new Op.ArgMax(scores)));
+        Tensor output = graph.output(
+                newTokens == 0 ? scores : graph.in("head.argmax", Role.OTHER).append(new Op.ArgMax(scores)));
         Stage stage = graph.endStage("tokens " + feed.length());
         return () -> new Pass(feed, output, stage);
     }

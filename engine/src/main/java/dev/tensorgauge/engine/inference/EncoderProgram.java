@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Supplier;
+
 /** Token ids in, pooled embeddings out. */
 final class EncoderProgram extends Program {
     private final Pass[] passes;
@@ -50,10 +51,12 @@ final class EncoderProgram extends Program {
         pass.fillIds(sequences);
         for (int row = 0; row < sequences.length; row++) {
             int[] ids = sequences[row];
-            // RoBERTa counts on from its padding id, and passes over that id; for the others it is -1, which never occurs.
+            // RoBERTa counts on from its padding id, and passes over that id; for the others it is -1, which never
+            // occurs.
             int position = positionlessId;
             for (int i = 0; i < length; i++) {
-                pass.positions()[row * length + i] = i < ids.length && ids[i] != positionlessId ? ++position : Math.max(0, positionlessId);
+                pass.positions()[row * length + i] =
+                        i < ids.length && ids[i] != positionlessId ? ++position : Math.max(0, positionlessId);
             }
             Arrays.fill(pass.lastKey(), row * length, (row + 1) * length, ids.length - 1);
         }

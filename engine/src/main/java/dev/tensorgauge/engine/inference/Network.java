@@ -9,16 +9,20 @@ import dev.tensorgauge.engine.weights.Scheme;
 import dev.tensorgauge.internal.Require;
 import dev.tensorgauge.model.TokenSink;
 import java.util.Set;
+
 /** An architecture whose weights are on a backend. */
-public record Network(String name, Architecture architecture, boolean tied, Scheme scheme, SentenceSetup sentences, Backend backend) {
+public record Network(
+        String name, Architecture architecture, boolean tied, Scheme scheme, SentenceSetup sentences, Backend backend) {
     /** Throws {@link IllegalArgumentException} for a sequence that the architecture has no positions for. */
     public static void checkLength(String name, Architecture architecture, int length, int newTokens) {
         int most = architecture.maxTokens();
         // The last token that is generated is never fed back, and so takes no position.
         long extra = Math.max(0, newTokens - 1);
         if (length + extra > most) {
-            throw new IllegalArgumentException("sequence length " + length + (newTokens > 0 ? " with " + newTokens + " new tokens" : "") + " is over the " + most
-                    + " positions of " + name + "; " + (extra < most ? "use " + (most - extra) + " or less" : "generate fewer"));
+            throw new IllegalArgumentException(
+                    "sequence length " + length + (newTokens > 0 ? " with " + newTokens + " new tokens" : "")
+                            + " is over the " + most + " positions of " + name + "; "
+                            + (extra < most ? "use " + (most - extra) + " or less" : "generate fewer"));
         }
     }
 
@@ -26,10 +30,12 @@ public record Network(String name, Architecture architecture, boolean tied, Sche
     public void check(int[][] sequences, int newTokens) {
         Require.atLeast(1, sequences.length, "the count of sequences");
         for (int[] ids : sequences) {
-            checkLength(name, architecture, Require.atLeast(1, ids.length, "the count of tokens in a sequence"), newTokens);
+            checkLength(
+                    name, architecture, Require.atLeast(1, ids.length, "the count of tokens in a sequence"), newTokens);
             for (int id : ids) {
                 if (id < 0 || id >= architecture.vocabulary()) {
-                    throw new IllegalArgumentException("token id " + id + " is outside the vocabulary of " + name + "; use 0 to " + (architecture.vocabulary() - 1));
+                    throw new IllegalArgumentException("token id " + id + " is outside the vocabulary of " + name
+                            + "; use 0 to " + (architecture.vocabulary() - 1));
                 }
             }
         }

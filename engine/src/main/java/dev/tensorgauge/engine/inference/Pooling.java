@@ -2,6 +2,7 @@ package dev.tensorgauge.engine.inference;
 
 import dev.tensorgauge.engine.checkpoint.SentenceSetup;
 import java.util.Arrays;
+
 /** Turns one sequence's hidden states into its embedding. For one thread. */
 final class Pooling {
     private static final double LEAST_NORM = 1e-12;

@@ -18,6 +18,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
+
 /**
  * A plan with the host's side of a call: padding the batch, running stages, and reading results into buffers that the
  * next call reuses. Each length is a stage of the one plan, so that they share its memory and threads.
@@ -52,7 +53,13 @@ public abstract sealed class Program implements AutoCloseable permits EncoderPro
         Map<Op.Cache, Long> caches = new HashMap<>();
         for (Node node : Objects.requireNonNull(graph).nodes()) {
             if (node.op() instanceof Op.Attention attention && attention.cache() != null) {
-                caches.put(attention.cache(), 2L * Float.BYTES * attention.batch() * attention.keysPerSequence() * attention.key().columns());
+                caches.put(
+                        attention.cache(),
+                        2L
+                                * Float.BYTES
+                                * attention.batch()
+                                * attention.keysPerSequence()
+                                * attention.key().columns());
             }
         }
         return caches.values().stream().mapToLong(Long::longValue).reduce(Long::sum);
@@ -89,13 +96,21 @@ public abstract sealed class Program implements AutoCloseable permits EncoderPro
         long flops = node.flops();
         long bytes = node.tensorBytes();
         switch (node.op()) {
-            case Op.Gather gather -> bytes += network.scheme().heldBytes(gather.table()) / gather.table().rows() * gather.ids().rows();
+            case Op.Gather gather ->
+                bytes += network.scheme().heldBytes(gather.table())
+                        / gather.table().rows()
+                        * gather.ids().rows();
             case Op.Attention attention -> {
                 flops = node.attentionFlops(keysSeen);
                 boolean readsCache = attention.cache() != null && attention.queriesPerSequence() == 1;
-                bytes += readsCache ? Math.round(2.0 * Float.BYTES * attention.key().size() * keysSeen) : 0;
+                bytes += readsCache
+                        ? Math.round(2.0 * Float.BYTES * attention.key().size() * keysSeen)
+                        : 0;
             }
-            default -> bytes += node.op().weights().stream().mapToLong(network.scheme()::heldBytes).sum();
+            default ->
+                bytes += node.op().weights().stream()
+                        .mapToLong(network.scheme()::heldBytes)
+                        .sum();
         }
         return new OpTime(node.scope(), node.role(), node.op() instanceof Op.Linear, nanos, flops, bytes);
     }
@@ -116,7 +131,13 @@ public abstract sealed class Program implements AutoCloseable permits EncoderPro
     /** One stage, with the host's copies of its inputs. */
     record Pass(Feed feed, Stage stage, Tensor output, int[] ids, int[] positions, int[] lastKey) {
         Pass(Feed feed, Tensor output, Stage stage) {
-            this(feed, stage, output, new int[feed.ids().size()], new int[feed.ids().size()], new int[feed.ids().size()]);
+            this(
+                    feed,
+                    stage,
+                    output,
+                    new int[feed.ids().size()],
+                    new int[feed.ids().size()],
+                    new int[feed.ids().size()]);
         }
 
         /** Lays sequences out in rows, padded on the right with id 0, which nothing attends to. */

@@ -18,6 +18,7 @@ import java.util.random.RandomGenerator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+
 /** Times a program, on seeded random tokens or on tokenized texts. */
 public final class TokenWorkload implements Workload<int[][]> {
     private static final int RANDOM_BATCHES = 8;
@@ -27,7 +28,11 @@ public final class TokenWorkload implements Workload<int[][]> {
     private final int poolSize;
     private final @Nullable Replay replay;
 
-    private TokenWorkload(Program program, BiFunction<Integer, RandomGenerator, int[][]> batches, int poolSize, @Nullable Replay replay) {
+    private TokenWorkload(
+            Program program,
+            BiFunction<Integer, RandomGenerator, int[][]> batches,
+            int poolSize,
+            @Nullable Replay replay) {
         this.program = program;
         this.batches = batches;
         this.poolSize = poolSize;
@@ -40,23 +45,44 @@ public final class TokenWorkload implements Workload<int[][]> {
         int first = Math.min(4, vocabulary - 1);
         return new TokenWorkload(
                 network.compile(shape.batchSize(), Set.of(shape.sequenceLength()), shape.newTokens()),
-                (_, random) -> Stream.generate(() -> random.ints(shape.sequenceLength(), first, vocabulary).toArray()).limit(shape.batchSize()).toArray(int[][]::new),
-                RANDOM_BATCHES, null);
+                (_, random) -> Stream.generate(() -> random.ints(shape.sequenceLength(), first, vocabulary)
+                                .toArray())
+                        .limit(shape.batchSize())
+                        .toArray(int[][]::new),
+                RANDOM_BATCHES,
+                null);
     }
 
     /** Batches texts in the order given, each batch padded to its longest. */
     public static TokenWorkload replaying(Network network, Shape shape, List<String> texts, Tokenizer tokenizer) {
         Map<String, Tokenizer.Tokens> encoded = new HashMap<>();
         List<List<String>> dealt = Replay.batches(texts, shape.batchSize());
-        List<int[][]> batches = dealt.stream().map(batch -> batch.stream().map(text -> encoded.computeIfAbsent(text, tokenizer::encode).ids()).toArray(int[][]::new)).toList();
+        List<int[][]> batches = dealt.stream()
+                .map(batch -> batch.stream()
+                        .map(text ->
+                                encoded.computeIfAbsent(text, tokenizer::encode).ids())
+                        .toArray(int[][]::new))
+                .toList();
         batches.forEach(batch -> network.check(batch, shape.newTokens()));
         List<String> used = texts.subList(0, Math.min(texts.size(), dealt.size() * shape.batchSize()));
-        double real = (double) batches.stream().flatMap(Stream::of).mapToLong(ids -> ids.length).sum();
-        double computed = (double) batches.stream().mapToLong(batch -> (long) batch.length * Program.longest(batch)).sum();
-        int truncated = (int) used.stream().filter(text -> Objects.requireNonNull(encoded.get(text)).truncated()).count();
-        Replay replay = new Replay(used.size(), real / batches.size() / shape.batchSize(), 1 - real / computed, truncated, false);
+        double real = (double) batches.stream()
+                .flatMap(Stream::of)
+                .mapToLong(ids -> ids.length)
+                .sum();
+        double computed = (double) batches.stream()
+                .mapToLong(batch -> (long) batch.length * Program.longest(batch))
+                .sum();
+        int truncated = (int) used.stream()
+                .filter(text -> Objects.requireNonNull(encoded.get(text)).truncated())
+                .count();
+        Replay replay = new Replay(
+                used.size(), real / batches.size() / shape.batchSize(), 1 - real / computed, truncated, false);
         Set<Integer> lengths = batches.stream().map(Program::longest).collect(Collectors.toSet());
-        return new TokenWorkload(network.compile(shape.batchSize(), lengths, shape.newTokens()), (index, _) -> batches.get(index), batches.size(), replay);
+        return new TokenWorkload(
+                network.compile(shape.batchSize(), lengths, shape.newTokens()),
+                (index, _) -> batches.get(index),
+                batches.size(),
+                replay);
     }
 
     @Override

@@ -8,6 +8,7 @@ import dev.tensorgauge.engine.graph.Tensor;
 import dev.tensorgauge.internal.Require;
 import dev.tensorgauge.model.Role;
 import java.util.List;
+
 /** Adam with decoupled weight decay, as nodes of a graph. Its moments live in the plan. */
 public final class AdamW {
     private final Tensor step;
@@ -15,9 +16,15 @@ public final class AdamW {
     private final int[] stepNumber = new int[1];
 
     /** Appends a stage that updates each parameter from its gradient, with PyTorch's default betas and epsilon. */
-    public AdamW(GraphBuilder graph, List<Tensor> parameters, List<Tensor> gradients, float learningRate, float weightDecay) {
+    public AdamW(
+            GraphBuilder graph,
+            List<Tensor> parameters,
+            List<Tensor> gradients,
+            float learningRate,
+            float weightDecay) {
         if (parameters.size() != gradients.size()) {
-            throw new IllegalArgumentException("got " + parameters.size() + " parameters and " + gradients.size() + " gradients; give one gradient for each");
+            throw new IllegalArgumentException("got " + parameters.size() + " parameters and " + gradients.size()
+                    + " gradients; give one gradient for each");
         }
         Require.positive(learningRate, "the learning rate");
         Op.AdamSettings settings = new Op.AdamSettings(learningRate, 0.9f, 0.999f, 1e-8f, weightDecay);

@@ -11,6 +11,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
+
 /** Reverse-mode differentiation: appends to a graph the nodes that compute a loss's gradients. */
 public final class Gradients {
     private final GraphBuilder graph;
@@ -46,7 +47,8 @@ public final class Gradients {
             Tensor upstream = gradients.get(node.output());
             if (node.output().equals(loss)) {
                 if (!(node.op() instanceof Op.CrossEntropy entropy)) {
-                    throw new IllegalArgumentException("the loss comes from " + nameOf(node) + "; end the forward pass with crossEntropy");
+                    throw new IllegalArgumentException(
+                            "the loss comes from " + nameOf(node) + "; end the forward pass with crossEntropy");
                 }
                 graph.in(node.scope(), node.role());
                 flow(entropy.logits(), () -> graph.append(new Op.CrossEntropyGradient(entropy)));
@@ -64,12 +66,25 @@ public final class Gradients {
                 flow(a, () -> upstream);
                 flow(b, () -> b.rows() == a.rows() ? upstream : graph.append(new Op.SumRows(upstream)));
             }
-            case Op.Activate(Tensor x, Activation activation) -> flow(x, () -> graph.append(new Op.ActivationGradient(x, upstream, activation)));
+            case Op.Activate(Tensor x, Activation activation) ->
+                flow(x, () -> graph.append(new Op.ActivationGradient(x, upstream, activation)));
             case Op.MatMul(Tensor a, boolean transposeA, Tensor b, boolean transposeB) -> {
-                flow(a, () -> graph.append(transposeA ? new Op.MatMul(b, transposeB, upstream, true) : new Op.MatMul(upstream, false, b, !transposeB)));
-                flow(b, () -> graph.append(transposeB ? new Op.MatMul(upstream, true, a, transposeA) : new Op.MatMul(a, !transposeA, upstream, false)));
+                flow(
+                        a,
+                        () -> graph.append(
+                                transposeA
+                                        ? new Op.MatMul(b, transposeB, upstream, true)
+                                        : new Op.MatMul(upstream, false, b, !transposeB)));
+                flow(
+                        b,
+                        () -> graph.append(
+                                transposeB
+                                        ? new Op.MatMul(upstream, true, a, transposeA)
+                                        : new Op.MatMul(a, !transposeA, upstream, false)));
             }
-            default -> throw new IllegalArgumentException(nameOf(node) + " has no gradient; build the model from matMul, add and activate");
+            default ->
+                throw new IllegalArgumentException(
+                        nameOf(node) + " has no gradient; build the model from matMul, add and activate");
         }
     }
 
@@ -83,7 +98,8 @@ public final class Gradients {
     private Tensor gradientOf(Tensor parameter) {
         Tensor gradient = gradients.get(parameter);
         if (gradient == null) {
-            throw new IllegalArgumentException("the loss does not depend on the parameter " + parameter + "; use it, or leave it out");
+            throw new IllegalArgumentException(
+                    "the loss does not depend on the parameter " + parameter + "; use it, or leave it out");
         }
         return gradient;
     }

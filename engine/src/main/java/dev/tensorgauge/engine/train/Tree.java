@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Function;
+
 /** Values by nested name, as a model's parameters are usually kept. Immutable. */
 public sealed interface Tree<T> {
     /** One value. */
@@ -33,7 +34,8 @@ public sealed interface Tree<T> {
         for (String name : path) {
             Tree<T> child = tree instanceof Branch<T> branch ? branch.children().get(name) : null;
             if (child == null) {
-                throw new IllegalArgumentException("the tree has no " + String.join(".", path) + "; check the name '" + name + "'");
+                throw new IllegalArgumentException(
+                        "the tree has no " + String.join(".", path) + "; check the name '" + name + "'");
             }
             tree = child;
         }

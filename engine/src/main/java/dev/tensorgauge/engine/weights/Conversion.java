@@ -8,6 +8,7 @@ import dev.tensorgauge.profile.LoadProfile;
 import dev.tensorgauge.profile.Span;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+
 /** Changes a weight's encoding, and books the time under the phase that describes the change. */
 final class Conversion {
     private Conversion() {}
@@ -16,7 +17,9 @@ final class Conversion {
         if (source.encoding() == target) {
             return source;
         }
-        String phase = target != Encoding.FP32 ? LoadProfile.QUANTIZE : source.encoding().hasScales() ? LoadProfile.DEQUANT : LoadProfile.MATERIALIZE;
+        String phase = target != Encoding.FP32
+                ? LoadProfile.QUANTIZE
+                : source.encoding().hasScales() ? LoadProfile.DEQUANT : LoadProfile.MATERIALIZE;
         try (Span _ = profile.phase(phase)) {
             EncodedMatrix.Reader reader = source.reader();
             return Quantizer.encode(weight, target, (row, values) -> reader.values(row, values, 0), arena);
@@ -24,7 +27,8 @@ final class Conversion {
     }
 
     /** To the form that a scheme keeps on disk. */
-    static EncodedMatrix toStored(Weight weight, EncodedMatrix source, Scheme scheme, Arena arena, LoadProfile profile) {
+    static EncodedMatrix toStored(
+            Weight weight, EncodedMatrix source, Scheme scheme, Arena arena, LoadProfile profile) {
         if (!scheme.rotates(weight)) {
             return to(scheme.stored(weight), weight, source, arena, profile);
         }

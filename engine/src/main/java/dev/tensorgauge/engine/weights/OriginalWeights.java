@@ -21,12 +21,15 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+
 /** Weights as transformers saves them. */
 final class OriginalWeights implements WeightSource {
-    private static final Map<String, Encoding> ENCODINGS = Map.of("F32", Encoding.FP32, "F16", Encoding.FP16, "BF16", Encoding.BF16);
+    private static final Map<String, Encoding> ENCODINGS =
+            Map.of("F32", Encoding.FP32, "F16", Encoding.FP16, "BF16", Encoding.BF16);
 
     private static final ValueLayout.OfInt INT = ValueLayout.JAVA_INT_UNALIGNED.withOrder(ByteOrder.LITTLE_ENDIAN);
-    private static final ValueLayout.OfShort SHORT = ValueLayout.JAVA_SHORT_UNALIGNED.withOrder(ByteOrder.LITTLE_ENDIAN);
+    private static final ValueLayout.OfShort SHORT =
+            ValueLayout.JAVA_SHORT_UNALIGNED.withOrder(ByteOrder.LITTLE_ENDIAN);
 
     private record Located(StoredTensor tensor, Origin origin, Encoding encoding) {}
 
@@ -48,39 +51,57 @@ final class OriginalWeights implements WeightSource {
         Optional<StoredTensor> words = find(decoder.words() + ".weight");
         Optional<StoredTensor> head = find(Decoder.HEAD + ".weight");
         try (Arena arena = Arena.ofConfined()) {
-            return words.isPresent() && head.isPresent() && words.get().map(arena).mismatch(head.get().map(arena)) >= 0;
+            return words.isPresent()
+                    && head.isPresent()
+                    && words.get().map(arena).mismatch(head.get().map(arena)) >= 0;
         }
     }
 
     private Optional<StoredTensor> find(String name) {
-        return Optional.ofNullable(store.tensors().getOrDefault(prefix + name, store.tensors().get(name)));
+        return Optional.ofNullable(
+                store.tensors().getOrDefault(prefix + name, store.tensors().get(name)));
     }
 
     private Located locate(Weight weight, Origin origin) {
-        StoredTensor tensor = origin.names().stream().flatMap(name -> find(name).stream()).findFirst().orElseThrow(() -> new IllegalArgumentException(
-                "the weights have no tensor " + origin.names().getFirst() + ", which config.json calls for; use the config and the weights of one model"));
+        StoredTensor tensor = origin.names().stream()
+                .flatMap(name -> find(name).stream())
+                .findFirst()
+                .orElseThrow(() -> new IllegalArgumentException(
+                        "the weights have no tensor " + origin.names().getFirst()
+                                + ", which config.json calls for; use the config and the weights of one model"));
         Encoding encoding = ENCODINGS.get(tensor.dtype());
         if (encoding == null) {
-            throw new IllegalArgumentException("tensor " + tensor.name() + " is " + tensor.dtype() + "; use a checkpoint in F32, F16 or BF16");
+            throw new IllegalArgumentException(
+                    "tensor " + tensor.name() + " is " + tensor.dtype() + "; use a checkpoint in F32, F16 or BF16");
         }
         long rows = weight.rows();
         long columns = weight.columns();
-        List<Long> expected = weight.isVector() ? List.of(columns * origin.parts()) : origin.transposed() ? List.of(columns, rows * origin.parts()) : List.of(rows * origin.parts(), columns);
+        List<Long> expected = weight.isVector()
+                ? List.of(columns * origin.parts())
+                : origin.transposed()
+                        ? List.of(columns, rows * origin.parts())
+                        : List.of(rows * origin.parts(), columns);
         if (!tensor.shape().equals(expected)) {
-            throw new IllegalArgumentException("tensor " + tensor.name() + " has the shape " + tensor.shape() + " where config.json calls for " + expected + "; use the config and the weights of one model");
+            throw new IllegalArgumentException("tensor " + tensor.name() + " has the shape " + tensor.shape()
+                    + " where config.json calls for " + expected + "; use the config and the weights of one model");
         }
         return new Located(tensor, origin, encoding);
     }
 
     /** A config with too few layers, or without its biases, would otherwise quietly run another model than the one saved. */
     private void refuseExtraLayers() {
-        Set<String> used = located.values().stream().map(each -> each.tensor().name()).collect(Collectors.toSet());
+        Set<String> used =
+                located.values().stream().map(each -> each.tensor().name()).collect(Collectors.toSet());
         Set<String> modules = used.stream().map(OriginalWeights::moduleOf).collect(Collectors.toSet());
         store.tensors().keySet().stream()
-                .filter(name -> !used.contains(name) && name.matches(".*\\.\\d+\\..*\\.(weight|bias)") && modules.contains(moduleOf(name)))
-                .sorted().findFirst()
+                .filter(name -> !used.contains(name)
+                        && name.matches(".*\\.\\d+\\..*\\.(weight|bias)")
+                        && modules.contains(moduleOf(name)))
+                .sorted()
+                .findFirst()
                 .ifPresent(name -> {
-                    throw new IllegalArgumentException("the weights have a tensor " + name + ", for which config.json has no place; use the config and the weights of one model");
+                    throw new IllegalArgumentException("the weights have a tensor " + name
+                            + ", for which config.json has no place; use the config and the weights of one model");
                 });
     }
 
@@ -105,10 +126,16 @@ final class OriginalWeights implements WeightSource {
         MemorySegment bytes = Conversion.map(where.tensor(), arena, profile);
         if (!origin.transposed()) {
             long size = bytes.byteSize() / origin.parts();
-            return new EncodedMatrix(where.encoding(), weight.rows(), weight.columns(), bytes.asSlice(origin.part() * size, size), MemorySegment.NULL);
+            return new EncodedMatrix(
+                    where.encoding(),
+                    weight.rows(),
+                    weight.columns(),
+                    bytes.asSlice(origin.part() * size, size),
+                    MemorySegment.NULL);
         }
         try (Span _ = profile.phase(LoadProfile.MATERIALIZE)) {
-            EncodedMatrix stored = new EncodedMatrix(where.encoding(), weight.columns(), weight.rows() * origin.parts(), bytes, MemorySegment.NULL);
+            EncodedMatrix stored = new EncodedMatrix(
+                    where.encoding(), weight.columns(), weight.rows() * origin.parts(), bytes, MemorySegment.NULL);
             return transpose(stored, origin.part() * weight.rows(), weight.rows(), arena);
         }
     }
@@ -125,7 +152,9 @@ final class OriginalWeights implements WeightSource {
             for (int row = 0; row < stored.rows(); row++) {
                 long offset = (long) row * encoding.rowBytes(stored.columns()) + encoding.rowBytes(firstColumn + first);
                 for (int i = 0; i < width; i++) {
-                    rows[i][row] = encoding == Encoding.FP32 ? stored.codes().get(INT, offset + 4L * i) : stored.codes().get(SHORT, offset + 2L * i);
+                    rows[i][row] = encoding == Encoding.FP32
+                            ? stored.codes().get(INT, offset + 4L * i)
+                            : stored.codes().get(SHORT, offset + 2L * i);
                 }
             }
             for (int i = 0; i < width; i++) {
@@ -134,6 +163,4 @@ final class OriginalWeights implements WeightSource {
         }
         return result;
     }
-
-    
 }

@@ -27,6 +27,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Function;
+
 /** Weights that Tensorgauge saved at one precision: reading and writing of the format in docs/formats.md. */
 public final class QuantizedCheckpoint implements WeightSource {
     static final long ROTATION_SEED = 20_240_229;
@@ -51,26 +52,36 @@ public final class QuantizedCheckpoint implements WeightSource {
         this.store = store;
         String version = store.metadata().getOrDefault(VERSION, "");
         if (!version.equals(String.valueOf(FORMAT_VERSION))) {
-            throw new IllegalArgumentException("the quantized checkpoint has format version " + version + ", and this release reads " + FORMAT_VERSION + "; upgrade Tensorgauge");
+            throw new IllegalArgumentException("the quantized checkpoint has format version " + version
+                    + ", and this release reads " + FORMAT_VERSION + "; upgrade Tensorgauge");
         }
         scheme = Scheme.of(Precision.of(store.metadata().getOrDefault(PRECISION, "none")));
         String seed = store.metadata().getOrDefault(SEED, scheme == Scheme.INT4_ROTATED ? "none" : "0");
         if (!seed.matches("-?\\d{1,18}")) {
-            throw new IllegalArgumentException("the quantized checkpoint has " + SEED + " '" + seed + "'; expected a whole number, so quantize the model again");
+            throw new IllegalArgumentException("the quantized checkpoint has " + SEED + " '" + seed
+                    + "'; expected a whole number, so quantize the model again");
         }
         codec = new RotatedCodec(Long.parseLong(seed));
         tied = architecture instanceof Decoder && !store.tensors().containsKey(Decoder.HEAD + ".weight");
         weights = List.copyOf(architecture.weights(tied).keySet());
-        List<Entry> expected = weights.stream().flatMap(weight -> entries(weight, scheme).stream()).toList();
+        List<Entry> expected = weights.stream()
+                .flatMap(weight -> entries(weight, scheme).stream())
+                .toList();
         for (Entry entry : expected) {
             StoredTensor tensor = store.tensors().get(entry.name());
-            if (tensor == null || !tensor.dtype().equals(entry.dtype()) || !tensor.shape().equals(entry.shape())) {
-                throw new IllegalArgumentException("tensor " + entry.name() + " is " + (tensor == null ? "missing" : tensor.dtype() + tensor.shape())
-                        + " where config.json calls for " + entry.dtype() + entry.shape() + "; quantize the model again");
+            if (tensor == null
+                    || !tensor.dtype().equals(entry.dtype())
+                    || !tensor.shape().equals(entry.shape())) {
+                throw new IllegalArgumentException("tensor " + entry.name() + " is "
+                        + (tensor == null ? "missing" : tensor.dtype() + tensor.shape())
+                        + " where config.json calls for " + entry.dtype() + entry.shape()
+                        + "; quantize the model again");
             }
         }
         if (expected.size() != store.tensors().size()) {
-            throw new IllegalArgumentException("the quantized checkpoint has " + store.tensors().size() + " tensors where config.json calls for " + expected.size() + "; quantize the model again");
+            throw new IllegalArgumentException(
+                    "the quantized checkpoint has " + store.tensors().size() + " tensors where config.json calls for "
+                            + expected.size() + "; quantize the model again");
         }
     }
 
@@ -83,16 +94,22 @@ public final class QuantizedCheckpoint implements WeightSource {
         long rows = weight.rows();
         long rowBytes = encoding.rowBytes(weight.columns());
         long scales = encoding.scalesPerRow(weight.columns());
-        String dtype = switch (encoding) {
-            case FP32 -> "F32";
-            case FP16 -> "F16";
-            case BF16 -> "BF16";
-            case INT8 -> "I8";
-            case INT4 -> "U8";
-        };
+        String dtype =
+                switch (encoding) {
+                    case FP32 -> "F32";
+                    case FP16 -> "F16";
+                    case BF16 -> "BF16";
+                    case INT8 -> "I8";
+                    case INT4 -> "U8";
+                };
         long columns = encoding.hasScales() ? rowBytes : weight.columns();
-        Entry codes = new Entry(weight.name(), dtype, weight.isVector() ? List.of(columns) : List.of(rows, columns), rows * rowBytes);
-        return scales == 0 ? List.of(codes) : List.of(codes, new Entry(weight.name() + SCALES, "BF16", List.of(rows, scales), rows * scales * Short.BYTES));
+        Entry codes = new Entry(
+                weight.name(), dtype, weight.isVector() ? List.of(columns) : List.of(rows, columns), rows * rowBytes);
+        return scales == 0
+                ? List.of(codes)
+                : List.of(
+                        codes,
+                        new Entry(weight.name() + SCALES, "BF16", List.of(rows, scales), rows * scales * Short.BYTES));
     }
 
     /** Writes a new safetensors file. The header follows from the shapes, so the tensors can stream out one by one. */
@@ -101,7 +118,8 @@ public final class QuantizedCheckpoint implements WeightSource {
             append(out, MemorySegment.ofArray(header(source, scheme)));
             for (Weight weight : source.weights()) {
                 try (Arena arena = Arena.ofConfined()) {
-                    EncodedMatrix matrix = Conversion.toStored(weight, source.read(weight, arena, profile), scheme, arena, profile);
+                    EncodedMatrix matrix =
+                            Conversion.toStored(weight, source.read(weight, arena, profile), scheme, arena, profile);
                     try (Span _ = profile.phase("write")) {
                         append(out, matrix.codes());
                         append(out, matrix.scales());
@@ -113,7 +131,13 @@ public final class QuantizedCheckpoint implements WeightSource {
     }
 
     private static byte[] header(WeightSource source, Scheme scheme) {
-        Map<String, String> metadata = new TreeMap<>(Map.of(VERSION, String.valueOf(FORMAT_VERSION), PRECISION, scheme.precision().name(), RANDOM, String.valueOf(source.isRandom())));
+        Map<String, String> metadata = new TreeMap<>(Map.of(
+                VERSION,
+                String.valueOf(FORMAT_VERSION),
+                PRECISION,
+                scheme.precision().name(),
+                RANDOM,
+                String.valueOf(source.isRandom())));
         if (scheme == Scheme.INT4_ROTATED) {
             metadata.put(SEED, String.valueOf(ROTATION_SEED));
         }
@@ -121,27 +145,46 @@ public final class QuantizedCheckpoint implements WeightSource {
         long offset = 0;
         for (Weight weight : source.weights()) {
             for (Entry entry : entries(weight, scheme)) {
-                header.put(entry.name(), new TreeMap<>(Map.of("dtype", entry.dtype(), "shape", entry.shape(), "data_offsets", List.of(offset, offset + entry.bytes()))));
+                header.put(
+                        entry.name(),
+                        new TreeMap<>(Map.of(
+                                "dtype",
+                                entry.dtype(),
+                                "shape",
+                                entry.shape(),
+                                "data_offsets",
+                                List.of(offset, offset + entry.bytes()))));
                 offset += entry.bytes();
             }
         }
         String json = Json.write(header);
         byte[] padded = (json + " ".repeat(-json.length() & 7)).getBytes(StandardCharsets.UTF_8);
-        return ByteBuffer.allocate(Long.BYTES + padded.length).order(ByteOrder.LITTLE_ENDIAN).putLong(padded.length).put(padded).array();
+        return ByteBuffer.allocate(Long.BYTES + padded.length)
+                .order(ByteOrder.LITTLE_ENDIAN)
+                .putLong(padded.length)
+                .put(padded)
+                .array();
     }
 
     private static void append(FileChannel out, MemorySegment bytes) throws IOException {
         // A ByteBuffer reaches 2 GiB at most.
         for (long done = 0; done < bytes.byteSize(); ) {
-            done += out.write(bytes.asSlice(done, Math.min(1 << 30, bytes.byteSize() - done)).asByteBuffer());
+            done += out.write(bytes.asSlice(done, Math.min(1 << 30, bytes.byteSize() - done))
+                    .asByteBuffer());
         }
     }
 
     @Override
     public EncodedMatrix read(Weight weight, Arena arena, LoadProfile profile) {
         Encoding encoding = scheme.stored(weight);
-        Function<String, MemorySegment> mapped = name -> Conversion.map(Objects.requireNonNull(store.tensors().get(name)), arena, profile);
-        EncodedMatrix matrix = new EncodedMatrix(encoding, weight.rows(), weight.columns(), mapped.apply(weight.name()), encoding.hasScales() ? mapped.apply(weight.name() + SCALES) : MemorySegment.NULL);
+        Function<String, MemorySegment> mapped =
+                name -> Conversion.map(Objects.requireNonNull(store.tensors().get(name)), arena, profile);
+        EncodedMatrix matrix = new EncodedMatrix(
+                encoding,
+                weight.rows(),
+                weight.columns(),
+                mapped.apply(weight.name()),
+                encoding.hasScales() ? mapped.apply(weight.name() + SCALES) : MemorySegment.NULL);
         return scheme.rotates(weight) ? codec.decode(weight, matrix, arena, profile) : matrix;
     }
 

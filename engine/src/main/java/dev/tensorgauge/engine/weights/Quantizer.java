@@ -5,6 +5,7 @@ import dev.tensorgauge.engine.backend.Encoding;
 import dev.tensorgauge.engine.graph.Weight;
 import java.lang.foreign.SegmentAllocator;
 import java.util.Locale;
+
 /** Encodes floats, a row at a time. */
 public final class Quantizer {
     /** Fills in one row of a matrix. */
@@ -26,7 +27,12 @@ public final class Quantizer {
             requireInRange(weight, encoding, values);
             if (encoding.hasScales()) {
                 for (int block = 0; block < scales.length; block++) {
-                    scales[block] = quantizeBlock(values, block * Encoding.BLOCK, Math.min(columns, (block + 1) * Encoding.BLOCK), encoding, codes);
+                    scales[block] = quantizeBlock(
+                            values,
+                            block * Encoding.BLOCK,
+                            Math.min(columns, (block + 1) * Encoding.BLOCK),
+                            encoding,
+                            codes);
                 }
             } else {
                 round(values, encoding, codes);
@@ -42,14 +48,17 @@ public final class Quantizer {
         for (int i = 0; i < values.length && encoding != Encoding.FP32; i++) {
             if (!(Math.abs(values[i]) < limit)) {
                 throw new IllegalArgumentException("tensor " + weight.name() + " holds " + values[i] + ", which "
-                        + encoding.name().toLowerCase(Locale.ROOT) + " can't store; use a wider precision, or check the checkpoint");
+                        + encoding.name().toLowerCase(Locale.ROOT)
+                        + " can't store; use a wider precision, or check the checkpoint");
             }
         }
     }
 
     private static void round(float[] values, Encoding encoding, int[] codes) {
         for (int i = 0; i < values.length; i++) {
-            codes[i] = encoding == Encoding.FP32 ? Float.floatToRawIntBits(values[i]) : encoding == Encoding.FP16 ? Float.floatToFloat16(values[i]) : toBfloat16(values[i]);
+            codes[i] = encoding == Encoding.FP32
+                    ? Float.floatToRawIntBits(values[i])
+                    : encoding == Encoding.FP16 ? Float.floatToFloat16(values[i]) : toBfloat16(values[i]);
         }
     }
 

@@ -10,6 +10,7 @@ import dev.tensorgauge.profile.Span;
 import java.lang.foreign.Arena;
 import java.util.List;
 import java.util.SplittableRandom;
+
 /** Weights of the right shapes and a usual size, the same in every run and at every precision. */
 final class RandomWeights implements WeightSource {
     // A uniform distribution of this reach has the deviation that transformers starts training from, 0.02.
@@ -43,11 +44,15 @@ final class RandomWeights implements WeightSource {
         try (Span _ = profile.phase("random_weights")) {
             SplittableRandom random = new SplittableRandom(weight.name().hashCode());
             float centre = weight.kind() == Weight.Kind.GAIN ? 1 : 0;
-            return Quantizer.encode(weight, Encoding.FP32, (_, values) -> {
-                for (int i = 0; i < values.length; i++) {
-                    values[i] = centre + REACH * 0x1p-31f * random.nextInt();
-                }
-            }, arena);
+            return Quantizer.encode(
+                    weight,
+                    Encoding.FP32,
+                    (_, values) -> {
+                        for (int i = 0; i < values.length; i++) {
+                            values[i] = centre + REACH * 0x1p-31f * random.nextInt();
+                        }
+                    },
+                    arena);
         }
     }
 }

@@ -6,13 +6,16 @@ import dev.tensorgauge.engine.graph.Weight;
 import dev.tensorgauge.profile.LoadProfile;
 import dev.tensorgauge.profile.Span;
 import java.lang.foreign.Arena;
+
 /**
  * The int4-rotated format. A random rotation spreads a row's outliers over all its columns, which leaves them close
  * to normally distributed; each is then stored as the nearest of the 16 levels that are best for that distribution.
  */
 final class RotatedCodec {
     /** The positive Lloyd-Max levels of a unit normal. Code c from 0 to 7 is level c, and code -1 - c its negative. */
-    private static final float[] LEVELS = {0.128395f, 0.388048f, 0.656759f, 0.942340f, 1.256231f, 1.618046f, 2.069017f, 2.732590f};
+    private static final float[] LEVELS = {
+        0.128395f, 0.388048f, 0.656759f, 0.942340f, 1.256231f, 1.618046f, 2.069017f, 2.732590f
+    };
 
     private final long seed;
 
@@ -35,7 +38,8 @@ final class RotatedCodec {
             hadamard(values);
             Quantizer.requireInRange(weight, Encoding.INT4, values);
             for (int block = 0; block < scales.length; block++) {
-                scales[block] = quantizeBlock(values, block * Encoding.BLOCK, Math.min(columns, (block + 1) * Encoding.BLOCK), codes);
+                scales[block] = quantizeBlock(
+                        values, block * Encoding.BLOCK, Math.min(columns, (block + 1) * Encoding.BLOCK), codes);
             }
             writer.write(row, codes, scales);
         }
@@ -64,22 +68,31 @@ final class RotatedCodec {
         EncodedMatrix.Reader reader = stored.reader();
         EncodedMatrix matrix;
         try (Span _ = profile.phase(LoadProfile.DEQUANT)) {
-            matrix = Quantizer.encode(weight, Encoding.FP32, (row, values) -> {
-                int[] codes = reader.codes(row);
-                short[] scales = reader.scales(row);
-                for (int i = 0; i < values.length; i++) {
-                    values[i] = (codes[i] < 0 ? -LEVELS[-1 - codes[i]] : LEVELS[codes[i]]) * Encoding.BF16.valueOf(scales[i / Encoding.BLOCK]);
-                }
-            }, arena);
+            matrix = Quantizer.encode(
+                    weight,
+                    Encoding.FP32,
+                    (row, values) -> {
+                        int[] codes = reader.codes(row);
+                        short[] scales = reader.scales(row);
+                        for (int i = 0; i < values.length; i++) {
+                            values[i] = (codes[i] < 0 ? -LEVELS[-1 - codes[i]] : LEVELS[codes[i]])
+                                    * Encoding.BF16.valueOf(scales[i / Encoding.BLOCK]);
+                        }
+                    },
+                    arena);
         }
         try (Span _ = profile.phase(LoadProfile.UNROTATE)) {
             EncodedMatrix.Reader rotated = matrix.reader();
             float[] signs = signs(stored.columns());
-            return Quantizer.encode(weight, Encoding.FP32, (row, values) -> {
-                rotated.values(row, values, 0);
-                hadamard(values);
-                multiply(values, signs);
-            }, arena);
+            return Quantizer.encode(
+                    weight,
+                    Encoding.FP32,
+                    (row, values) -> {
+                        rotated.values(row, values, 0);
+                        hadamard(values);
+                        multiply(values, signs);
+                    },
+                    arena);
         }
     }
 

@@ -6,6 +6,7 @@ import dev.tensorgauge.model.Precision;
 import dev.tensorgauge.model.Role;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+
 /** The precisions that the engine has, and the encoding that each gives a weight. */
 public enum Scheme {
     FP32(Encoding.FP32),
@@ -23,8 +24,13 @@ public enum Scheme {
     }
 
     public static Scheme of(Precision precision) {
-        return Stream.of(values()).filter(scheme -> scheme.precision().equals(precision)).findFirst().orElseThrow(() -> new IllegalArgumentException(
-                "unknown precision '" + precision + "'; use one of " + Stream.of(values()).map(scheme -> scheme.precision().name()).collect(Collectors.joining(", "))));
+        return Stream.of(values())
+                .filter(scheme -> scheme.precision().equals(precision))
+                .findFirst()
+                .orElseThrow(() -> new IllegalArgumentException("unknown precision '" + precision + "'; use one of "
+                        + Stream.of(values())
+                                .map(scheme -> scheme.precision().name())
+                                .collect(Collectors.joining(", "))));
     }
 
     public Precision precision() {

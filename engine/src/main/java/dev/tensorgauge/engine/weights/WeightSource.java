@@ -9,6 +9,7 @@ import dev.tensorgauge.profile.LoadProfile;
 import java.lang.foreign.Arena;
 import java.util.List;
 import java.util.Optional;
+
 /** A model's weights as they come: from transformers' files, from a saved quantized checkpoint, or from a seed. */
 public sealed interface WeightSource permits OriginalWeights, QuantizedCheckpoint, RandomWeights {
     /** Every weight of the model. */
@@ -31,7 +32,9 @@ public sealed interface WeightSource permits OriginalWeights, QuantizedCheckpoin
 
     /** Opens a checkpoint's weights, and checks every name, type and shape against the architecture. */
     static WeightSource open(Architecture architecture, TensorStore store) {
-        return QuantizedCheckpoint.isOne(store) ? new QuantizedCheckpoint(architecture, store) : new OriginalWeights(architecture, store);
+        return QuantizedCheckpoint.isOne(store)
+                ? new QuantizedCheckpoint(architecture, store)
+                : new OriginalWeights(architecture, store);
     }
 
     static WeightSource random(Architecture architecture) {
@@ -40,13 +43,15 @@ public sealed interface WeightSource permits OriginalWeights, QuantizedCheckpoin
 
     /** Hands a backend every weight at a precision. Only one tensor is mapped or converted at a time. */
     default void loadInto(Backend backend, Scheme scheme, LoadProfile profile) {
-        backend.requireRoom(weights().stream().mapToLong(scheme::heldBytes).sum(), "the weights at " + scheme.precision());
+        backend.requireRoom(
+                weights().stream().mapToLong(scheme::heldBytes).sum(), "the weights at " + scheme.precision());
         RotatedCodec codec = new RotatedCodec(QuantizedCheckpoint.ROTATION_SEED);
         for (Weight weight : weights()) {
             try (Arena arena = Arena.ofConfined()) {
                 EncodedMatrix matrix = read(weight, arena, profile);
                 if (scheme.rotates(weight) && !savedScheme().equals(Optional.of(scheme))) {
-                    matrix = codec.decode(weight, Conversion.toStored(weight, matrix, scheme, arena, profile), arena, profile);
+                    matrix = codec.decode(
+                            weight, Conversion.toStored(weight, matrix, scheme, arena, profile), arena, profile);
                 }
                 backend.hold(weight, Conversion.to(scheme.held(weight), weight, matrix, arena, profile), profile);
             }

@@ -11,6 +11,7 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Locale;
 import java.util.Map;
+
 /** Reads any {@code tokenizer.json} with Hugging Face's native library, as DJL packages it. */
 public final class HuggingFaceTokenizers implements Tokenizer.Provider {
     @Override
@@ -19,12 +20,23 @@ public final class HuggingFaceTokenizers implements Tokenizer.Provider {
         byte[] json = TextFiles.read(tokenizerJson).getBytes(StandardCharsets.UTF_8);
         // The file may carry truncation and padding of its own, and DJL would otherwise cap the length at 512.
         Map<String, String> options = Map.of(
-                "addSpecialTokens", "true", "truncation", "true", "padding", "false",
-                "maxLength", String.valueOf(maxTokens), "modelMaxLength", String.valueOf(maxTokens));
+                "addSpecialTokens",
+                "true",
+                "truncation",
+                "true",
+                "padding",
+                "false",
+                "maxLength",
+                String.valueOf(maxTokens),
+                "modelMaxLength",
+                String.valueOf(maxTokens));
         try {
             return new Native(HuggingFaceTokenizer.newInstance(new ByteArrayInputStream(json), options), lowerCase);
         } catch (RuntimeException e) {
-            throw new IllegalArgumentException(tokenizerJson + " is not a tokenizer that can be loaded (" + e.getMessage() + "); download it again", e);
+            throw new IllegalArgumentException(
+                    tokenizerJson + " is not a tokenizer that can be loaded (" + e.getMessage()
+                            + "); download it again",
+                    e);
         }
     }
 
@@ -35,10 +47,12 @@ public final class HuggingFaceTokenizers implements Tokenizer.Provider {
     private static void keepOffTheNetwork() {
         System.setProperty("OPT_OUT_TRACKING", "true");
         System.setProperty("RUST_FLAVOR", "cpu");
-        if (!Boolean.parseBoolean(Utils.getEnvOrSystemProperty("OPT_OUT_TRACKING")) || !"cpu".equals(Utils.getEnvOrSystemProperty("RUST_FLAVOR"))) {
+        if (!Boolean.parseBoolean(Utils.getEnvOrSystemProperty("OPT_OUT_TRACKING"))
+                || !"cpu".equals(Utils.getEnvOrSystemProperty("RUST_FLAVOR"))) {
             System.setProperty("ai.djl.offline", "true");
             if (!Utils.isOfflineMode()) {
-                throw new IllegalArgumentException("the environment lets the tokenizer library use the network; unset DJL_OFFLINE, OPT_OUT_TRACKING and RUST_FLAVOR");
+                throw new IllegalArgumentException(
+                        "the environment lets the tokenizer library use the network; unset DJL_OFFLINE, OPT_OUT_TRACKING and RUST_FLAVOR");
             }
         }
     }
@@ -60,7 +74,8 @@ public final class HuggingFaceTokenizers implements Tokenizer.Provider {
                 throw new IllegalStateException("the tokenizer is closed; open it again");
             }
             var encoding = tokenizer.encode(lowerCase ? text.toLowerCase(Locale.ROOT) : text);
-            return new Tokens(Arrays.stream(encoding.getIds()).mapToInt(Math::toIntExact).toArray(), encoding.exceedMaxLength());
+            return new Tokens(
+                    Arrays.stream(encoding.getIds()).mapToInt(Math::toIntExact).toArray(), encoding.exceedMaxLength());
         }
 
         @Override

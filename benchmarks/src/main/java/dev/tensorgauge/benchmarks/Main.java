@@ -1,0 +1,23 @@
+package dev.tensorgauge.benchmarks;
+
+import java.util.List;
+import java.util.stream.Stream;
+/** Picks a benchmark by its name. */
+public final class Main {
+    public static void main(String[] arguments) throws Exception {
+        List<String> rest = Stream.of(arguments).skip(1).toList();
+        switch (arguments.length == 0 ? "" : arguments[0]) {
+            case "peers" -> Peers.run(rest);
+            case "jvms" -> FreshJvms.run();
+            case "scale" -> Scale.run();
+            case "profiler" -> ProfilerCost.run();
+            case "jmh" -> JmhAgreement.run();
+            case "graph" -> GraphBookkeeping.run();
+            case "gate" -> GateTrials.run(rest.isEmpty() ? 40 : Integer.parseInt(rest.getFirst()));
+            default -> {
+                System.err.println("usage: benchmarks/run peers [gemm|encoder|precisions|decoder|avx2|load]... | jvms | scale | profiler | jmh | graph | gate [TRIALS]");
+                System.exit(2);
+            }
+        }
+    }
+}

@@ -1,0 +1,62 @@
+package dev.tensorgauge.cli;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import java.lang.reflect.Executable;
+import java.lang.reflect.Modifier;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+/** Here, because this module sees all the others. */
+class ArchitectureTest {
+    private static final JavaClasses CLASSES = new ClassFileImporter()
+            .withImportOption(location -> !location.contains("/test-classes/") && !location.contains("-tests.jar"))
+            .importPackages("dev.tensorgauge");
+    private static final List<String> TOP_DOWN = Stream.of(
+                    "", ".harness", ".run", ".report", ".monitor", ".model", ".profile", ".stats", ".internal")
+            .map(name -> "dev.tensorgauge" + name)
+            .toList();
+
+    @Test
+    void coresPackagesImportDownwardsOnly() {
+        for (int level = 1; level < TOP_DOWN.size(); level++) {
+            noClasses()
+                    .that()
+                    .resideInAPackage(TOP_DOWN.get(level))
+                    .should()
+                    .dependOnClassesThat()
+                    .resideInAnyPackage(TOP_DOWN.subList(0, level).toArray(String[]::new))
+                    .check(CLASSES);
+        }
+    }
+
+    @Test
+    void noPackagesFormACycle() {
+        slices().matching("dev.(**)").should().beFreeOfCycles().check(CLASSES);
+    }
+
+    @Test
+    void noLibraryOrInternalTypeIsPartOfTheApi() {
+        String hidden =
+                "dev\\.tensorgauge\\.(harness|internal|cli|cpu|engine\\.(arch|checkpoint|hub|inference|weights)).*";
+        List<String> leaks = CLASSES.stream()
+                .filter(type -> !type.getName().matches(hidden) && isPublic(type.reflect()))
+                .flatMap(type -> Stream.<Executable[]>of(
+                                type.reflect().getMethods(), type.reflect().getConstructors())
+                        .flatMap(Stream::of))
+                .map(member -> member.toGenericString())
+                .filter(signature -> signature.matches(".*(com\\.fasterxml|org\\.HdrHistogram|" + hidden + ").*"))
+                .toList();
+        assertThat(CLASSES.size()).isGreaterThan(100);
+        assertThat(leaks).isEmpty();
+    }
+
+    private static boolean isPublic(Class<?> type) {
+        return type == null || (Modifier.isPublic(type.getModifiers()) && isPublic(type.getEnclosingClass()));
+    }
+}

@@ -1,0 +1,178 @@
+package dev.tensorgauge;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import dev.tensorgauge.model.Model;
+import dev.tensorgauge.model.ModelFactory;
+import dev.tensorgauge.model.ModelRecipe;
+import dev.tensorgauge.model.Shape;
+import dev.tensorgauge.report.ComparisonReport;
+import dev.tensorgauge.report.Memory;
+import dev.tensorgauge.report.Report;
+import dev.tensorgauge.report.Result;
+import dev.tensorgauge.report.Status;
+import dev.tensorgauge.report.Summary;
+import dev.tensorgauge.run.BenchmarkException;
+import dev.tensorgauge.run.Contender;
+import dev.tensorgauge.run.ForkOptions;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+public class ForkTest {
+    /** Does what its argument says at a batch size of 2, and otherwise notes its process in a file. */
+    public static final class Misbehaving implements ModelFactory {
+        @Override
+        public Model create(List<String> arguments) {
+            return Model.of("m", Shape::batchSize, size -> {
+                Files.writeString(
+                        Path.of(arguments.get(1))
+                                .resolve(String.valueOf(ProcessHandle.current().pid())),
+                        System.getProperty("marker", ""));
+                return switch (size == 2 ? arguments.get(0) : "") {
+                    case "crash" -> halt();
+                    case "hang" -> new CountDownLatch(1).await(1, TimeUnit.HOURS);
+                    case "exhaust" -> new long[1 << 30];
+                    default -> size;
+                };
+            });
+        }
+
+        private static Object halt() {
+            Runtime.getRuntime().halt(42);
+            return 0;
+        }
+    }
+
+    /** A parent to be killed. */
+    public static void main(String[] arguments) {
+        Benchmark.of(Model.fromFactory(Misbehaving.class, "hang", arguments[0]))
+                .batchSizes(2)
+                .forks(1)
+                .run();
+    }
+
+    @TempDir
+    Path folder;
+
+    private Benchmark forked(String behaviour) {
+        return Benchmark.of(Model.fromFactory(Misbehaving.class, behaviour, folder.toString()))
+                .warmup(1)
+                .iterations(5)
+                .forks(1);
+    }
+
+    private List<Long> children() throws IOException {
+        try (Stream<Path> files = Files.list(folder)) {
+            return files.map(file -> Long.valueOf(file.getFileName().toString()))
+                    .toList();
+        }
+    }
+
+    @Test
+    void forksAreFreshJvmsWhoseCallsArePooled() throws IOException {
+        Report report = forked("")
+                .forks(2)
+                .forkOptions(ForkOptions.inherited().plusFlags("-Dmarker=secret"))
+                .run();
+        Result row = report.results().get(0);
+        assertThat(children()).hasSize(2).doesNotContain(ProcessHandle.current().pid());
+        assertThat(folder.resolve(children().get(0).toString())).hasContent("secret");
+        assertThat(row.iterations()).isEqualTo(10);
+        assertThat(row.confidence().forkMediansMs()).hasSize(2);
+        assertThat(row.memory().rssScope()).isEqualTo("fork");
+        assertThat(report.environment().jvmFlags()).contains("-Xmx512m", "-Dmarker=<hidden>");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"crash, exit code 42", "hang, the fork hung", "exhaust, OutOfMemoryError"})
+    void aChildsTroubleFailsOneRowAlone(String behaviour, String reason) throws IOException {
+        Report report = forked(behaviour)
+                .batchSizes(1, 2, 3)
+                .forkOptions(ForkOptions.inherited().withTimeout(Duration.ofSeconds(5)))
+                .run();
+        assertThat(report.results()).extracting(Result::status).containsExactly(Status.OK, Status.FAILED, Status.OK);
+        assertThat(report.results().get(1).reason()).contains(reason);
+        assertThat(children()).allMatch(pid -> ProcessHandle.of(pid).isEmpty());
+    }
+
+    @Test
+    void aJvmThatCannotStartIsAFailureWithItsOwnWords() {
+        assertThatThrownBy(forked("").forkOptions(ForkOptions.inherited().withFlags("-XX:+NoSuchFlag"))::run)
+                .isInstanceOf(BenchmarkException.class)
+                .hasMessageContaining("NoSuchFlag");
+    }
+
+    @Test
+    @Timeout(120)
+    void noChildOutlivesAKilledParent() throws Exception {
+        Process parent = new ProcessBuilder(
+                        ForkOptions.inherited().java().toString(),
+                        "-cp",
+                        System.getProperty("java.class.path"),
+                        ForkTest.class.getName(),
+                        folder.toString())
+                .start();
+        while (children().isEmpty()) {
+            assertThat(parent.isAlive()).isTrue();
+            Thread.sleep(20);
+        }
+        ProcessHandle child = ProcessHandle.of(children().get(0)).orElseThrow();
+        parent.destroyForcibly();
+        // An orphan that nobody has reaped yet still counts as alive, but has no command any more.
+        while (child.isAlive() && child.info().command().isPresent()) {
+            Thread.sleep(20);
+        }
+    }
+
+    @Test
+    void theLiveGateGivesEachSideFreshJvmsOfItsOwn() throws Exception {
+        String testClasses = Path.of(ForkTest.class
+                        .getProtectionDomain()
+                        .getCodeSource()
+                        .getLocation()
+                        .toURI())
+                .toString();
+        ModelRecipe recipe = new ModelRecipe(Misbehaving.class.getName(), List.of("", folder.toString()));
+        ForkOptions build = ForkOptions.inherited().withClassPath(testClasses).plusFlags("-XX:TieredStopAtLevel=1");
+        ComparisonReport report = Comparison.of(Contender.of(recipe, build), Contender.of(recipe, build))
+                .pairs(5)
+                .warmup(1)
+                .timePerPair(Duration.ofMillis(1))
+                .run();
+        assertThat(report.changes().get(0).pairRatios()).hasSize(5);
+        assertThat(report.warnings()).anyMatch(warning -> warning.contains("remove -XX:TieredStopAtLevel=1"));
+        assertThat(children()).hasSize(10);
+
+        Contender lacking = Contender.of(recipe, ForkOptions.inherited().withClassPath(folder.toString()));
+        assertThatIllegalArgumentException()
+                .isThrownBy(Comparison.of(lacking, lacking)::run)
+                .withMessageContaining("was not found");
+    }
+
+    @Test
+    void aSearchSizesTheContainerFromAFreshJvm() {
+        Report report = forked("").callers(1).iterations(40).budget("p50<30s").search();
+        Summary.Deployment answer = report.summary().deployment();
+        Memory measured = report.results().get(report.results().size() - 1).memory();
+        assumeTrue(measured.peakRssBytes() != null, "this system has no RSS");
+        assertThat(measured.rssScope()).isEqualTo("fork");
+        assertThat(answer.maxHeapBytes()).isGreaterThan(measured.heapLiveBytes() * 3 / 2);
+        assertThat(answer.containerLimitBytes())
+                .isGreaterThan(measured.peakRssBytes() * 5 / 4)
+                .isGreaterThan(answer.maxHeapBytes());
+    }
+}

@@ -1,0 +1,80 @@
+package dev.tensorgauge.examples;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
+
+import dev.tensorgauge.profile.Section;
+import java.io.ByteArrayOutputStream;
+import java.io.PrintStream;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+class LessonsTest {
+    private static String run(Section.VoidBody<Exception> lesson) throws Exception {
+        ByteArrayOutputStream out = new ByteArrayOutputStream();
+        PrintStream real = System.out;
+        System.setOut(new PrintStream(out, true, StandardCharsets.UTF_8));
+        try {
+            lesson.run();
+        } finally {
+            System.setOut(real);
+        }
+        return out.toString(StandardCharsets.UTF_8);
+    }
+
+    @Test
+    void anyCode() throws Exception {
+        assertThat(run(() -> Lesson01AnyCode.main(new String[0]))).contains("batch 1", "median at batch 8");
+    }
+
+    @Test
+    void checkpoint() throws Exception {
+        assertThat(run(() -> Lesson02Checkpoint.main(new String[0])))
+                .contains("2x16", "384 dimensions", "weights are random");
+    }
+
+    /** CI hands the logs that this leaves in target/ to TensorBoard's and Chrome's own readers. */
+    @Test
+    void theTrainingLoopsLossFalls() throws Exception {
+        Path logs = Files.createDirectories(Path.of("target/training-logs"));
+        Stream.of(logs.toFile().listFiles())
+                .forEach(old -> assertThat(old.delete()).isTrue());
+        String out = run(() -> Lesson03TrainingLoop.main(new String[] {logs.toString()}));
+        assertThat(out)
+                .contains("1000 steps", "falling", "backward", "optimizer", "leaks: heap stable")
+                .containsPattern("accuracy (9\\d|100)");
+        double[] losses = Files.readAllLines(logs.resolve("events.jsonl")).stream()
+                .filter(line -> line.contains("\"loss\""))
+                .mapToDouble(line -> Double.parseDouble(line.replaceFirst(".*\"value\":(.*)}", "$1")))
+                .toArray();
+        assertThat(losses[0]).isCloseTo(Math.log(3), within(0.3));
+        assertThat(losses[999]).isLessThan(0.1);
+    }
+
+    @Test
+    void whichPrecision() throws Exception {
+        String tiny = System.getProperty("tensorgauge.root") + "/engine/src/test/resources/tiny/bert";
+        assertThat(run(() -> Lesson04WhichPrecision.main(new String[] {tiny})))
+                .contains("Best within size<30MB,loss<1%", "ship ");
+    }
+
+    @Test
+    void streaming() throws Exception {
+        assertThat(run(() -> Lesson05Streaming.main(new String[0]))).contains("1x512+32", "gap p99");
+    }
+
+    @Test
+    void isItFaster() throws Exception {
+        assertThat(run(() -> Lesson06IsItFaster.main(new String[0])))
+                .contains("scan against sort: ", "could have seen");
+    }
+
+    @Test
+    void underLoad() throws Exception {
+        assertThat(run(() -> Lesson07UnderLoad.main(new String[0])))
+                .contains("batch 1 c2", "overloaded: requests came faster");
+    }
+}
