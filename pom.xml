@@ -109,6 +109,8 @@
               <!-- javac lives for seconds here: it ends sooner without C2 and a concurrent collector. -->
               <arg>-J-XX:TieredStopAtLevel=1</arg>
               <arg>-J-XX:+UseSerialGC</arg>
+              <!-- Linking each string concatenation on its first use would show in a model's load time. -->
+              <arg>-XDstringConcat=inline</arg>
               <arg>-Xlint:all,-incubating,-processing,-module,-exports,-requires-automatic,-try,-serial,-classfile,-path,-missing-explicit-ctor</arg>
             </compilerArgs>
           </configuration>

@@ -21,5 +21,10 @@
       <artifactId>tensorgauge-cpu-backend</artifactId>
       <version>${project.version}</version>
     </dependency>
+  <dependency>
+      <groupId>dev.tensorgauge</groupId>
+      <artifactId>tensorgauge-tokenizers</artifactId>
+      <version>${project.version}</version>
+    </dependency>
   </dependencies>
 </project>

@@ -52,13 +52,13 @@ final class ChildJvm implements AutoCloseable {
     private boolean greeted;
     private @Nullable Environment environment;
 
-    ChildJvm(ForkOptions options, List<String> defaultFlags, Wire.Request request) throws Lost {
+    ChildJvm(ForkOptions options, List<String> runFlags, Wire.Request request) throws Lost {
         timeout = options.timeout();
         try {
             server = ServerSocketChannel.open(StandardProtocolFamily.UNIX).bind(null);
             socket = ((UnixDomainSocketAddress) server.getLocalAddress()).getPath();
             socket.toFile().deleteOnExit();
-            process = ForkCommand.of(options, defaultFlags, socket.toString()).start();
+            process = ForkCommand.of(options, request.recipe().jvmFlags(), runFlags, socket.toString()).start();
         } catch (IOException e) {
             throw new Lost("a fork could not be started: " + e, false);
         }

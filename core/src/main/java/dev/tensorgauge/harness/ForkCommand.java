@@ -1,5 +1,6 @@
 package dev.tensorgauge.harness;
 
+import java.util.stream.IntStream;
 import com.fasterxml.jackson.annotation.JsonValue;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -26,15 +27,16 @@ final class ForkCommand {
 
     private ForkCommand() {}
 
-    static ProcessBuilder of(ForkOptions options, List<String> defaultFlags, String socket) {
+    static ProcessBuilder of(ForkOptions options, List<String> modelFlags, List<String> runFlags, String socket) {
         List<String> command = new ArrayList<>(List.of(options.java().toString()));
+        command.addAll(modelFlags);
         if (options.inheritsFlags()) {
             command.addAll(inheritedFlags());
         }
-        command.addAll(defaultFlags);
+        command.addAll(runFlags);
         command.addAll(options.flags());
         command.addAll(List.of(ForkMain.class.getName(), socket));
-        ProcessBuilder builder = new ProcessBuilder(command).redirectErrorStream(true);
+        ProcessBuilder builder = new ProcessBuilder(withoutRepeats(command)).redirectErrorStream(true);
         // The environment has room for class paths that a command line hasn't.
         builder.environment()
                 .put(
@@ -45,6 +47,14 @@ final class ForkCommand {
         // What these held is among the inherited flags already.
         builder.environment().keySet().removeAll(FLAG_VARIABLES);
         return builder;
+    }
+
+    /** Drops a flag that a later one repeats, so that reports list each once. */
+    private static List<String> withoutRepeats(List<String> command) {
+        return IntStream.range(0, command.size())
+                .filter(i -> !command.get(i).matches("-X.*|--.*=.*") || command.lastIndexOf(command.get(i)) == i)
+                .mapToObj(command::get)
+                .toList();
     }
 
     private static List<String> inheritedFlags() {

@@ -6,11 +6,20 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 
-/** A model as plain data: the name of a {@link ModelFactory} class, and its arguments. */
-public record ModelRecipe(String factory, List<String> arguments) {
+/**
+ * A model as plain data: the name of a {@link ModelFactory} class, and its arguments.
+ *
+ * @param jvmFlags flags that suit the model; a fork's other flags come after them, and so overrule them
+ */
+public record ModelRecipe(String factory, List<String> arguments, List<String> jvmFlags) {
     public ModelRecipe {
         Require.named(factory, "the factory class");
         arguments = List.copyOf(arguments);
+        jvmFlags = List.copyOf(jvmFlags);
+    }
+
+    public ModelRecipe(String factory, List<String> arguments) {
+        this(factory, arguments, List.of());
     }
 
     /** Builds the model in this JVM. */

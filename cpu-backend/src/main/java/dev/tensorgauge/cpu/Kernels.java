@@ -32,7 +32,10 @@ interface Kernels {
             float[] sums,
             int sumsAt);
 
-    /** Adds one row times an encoded panel to the first row of {@code sums}. The depth is a whole number of blocks. */
+    /**
+     * Adds one row times an encoded panel to the first row of {@code sums}. The depth is a whole number of blocks; for
+     * int4, the sum of each block of x follows the row.
+     */
     void multiplyEncoded(float[] x, int depth, Encoding encoding, int[] words, int at, float[] sums);
 
     /** Decodes rows of an encoded panel, a whole number of blocks. */

@@ -17,8 +17,9 @@ final class LinearStep implements Step {
     private static final int MOST_ROWS = 128;
     private static final int TILE_ROWS = 4;
 
-    // So many rows of a panel take 32 KB, and stay in the first-level cache while a band goes over them.
-    private static final int SLAB = 128;
+    // So many rows of a panel take 256 KB, and stay in the second-level cache while a band goes over them. Slabs small
+    // enough for the first level are slower: each costs a trip of the sums through memory, and a loop to start.
+    private static final int SLAB = 1024;
 
     private final Kernels kernels;
     private final PackedMatrix weights;
@@ -56,39 +57,47 @@ final class LinearStep implements Step {
 
     @Override
     public int scratchFloats() {
-        return Math.max(Math.max(MOST_ROWS, SLAB) * PANEL, weights.depth + Encoding.BLOCK);
+        int widened = weights.encoding == Encoding.FP32 ? 0 : Math.min(SLAB, paddedDepth());
+        return Math.max(Math.max(MOST_ROWS, widened) * PANEL, 2 * paddedDepth());
+    }
+
+    private int paddedDepth() {
+        return Math.ceilDiv(weights.depth, Encoding.BLOCK) * Encoding.BLOCK;
     }
 
     @Override
     public void run(int task, Scratch scratch) {
         int runs = Math.ceilDiv(weights.panels(), panelsPerTask);
         int firstPanel = task % runs * panelsPerTask;
-        for (int panel = firstPanel; panel < Math.min(firstPanel + panelsPerTask, weights.panels()); panel++) {
-            compute(panel, task / runs * band, scratch);
-        }
-    }
-
-    private void compute(int panel, int firstRow, Scratch scratch) {
+        int firstRow = task / runs * band;
         int count = Math.min(band, rows - firstRow);
-        if (rows < TILE_ROWS && weights.encoding != Encoding.FP32) {
-            for (int row = firstRow; row < firstRow + count; row++) {
-                streamCodes(panel, row, scratch);
+        boolean streams = rows < TILE_ROWS && weights.encoding != Encoding.FP32;
+        for (int panel = firstPanel; panel < Math.min(firstPanel + panelsPerTask, weights.panels()); panel++) {
+            if (!streams) {
+                multiply(panel, firstRow, count, scratch);
+                finish(panel, firstRow, count, scratch);
+                continue;
+            }
+            for (int row = 0; row < rows; row++) {
+                if (rows > 1 || panel == firstPanel) {
+                    stageRow(row, scratch);
+                }
+                // For a lone row, as in decoding, the time is all in reading the weights, so they are widened in registers.
+                System.arraycopy(bias, panel * PANEL, scratch.first, 0, PANEL);
+                kernels.multiplyEncoded(scratch.third, paddedDepth(), weights.encoding, weights.words, weights.at(panel, 0), scratch.first);
                 finish(panel, row, 1, scratch);
             }
-        } else {
-            multiply(panel, firstRow, count, scratch);
-            finish(panel, firstRow, count, scratch);
         }
     }
 
-    /** For a lone row, as in decoding, the time is all in reading the weights, so they are widened in registers. */
-    private void streamCodes(int panel, int row, Scratch scratch) {
-        int padded = Math.ceilDiv(weights.depth, Encoding.BLOCK) * Encoding.BLOCK;
-        float[] input = scratch.second;
-        System.arraycopy(x, row * weights.depth, input, 0, weights.depth);
-        Arrays.fill(input, weights.depth, padded, 0);
-        System.arraycopy(bias, panel * PANEL, scratch.first, 0, PANEL);
-        kernels.multiplyEncoded(input, padded, weights.encoding, weights.words, weights.at(panel, 0), scratch.first);
+    /** Lays a row out as {@link Kernels#multiplyEncoded} takes it. */
+    private void stageRow(int row, Scratch scratch) {
+        int padded = paddedDepth();
+        System.arraycopy(x, row * weights.depth, scratch.third, 0, weights.depth);
+        Arrays.fill(scratch.third, weights.depth, padded, 0);
+        for (int block = 0; weights.encoding == Encoding.INT4 && block < padded / Encoding.BLOCK; block++) {
+            scratch.third[padded + block] = kernels.sum(scratch.third, block * Encoding.BLOCK, Encoding.BLOCK, scratch.lanes);
+        }
     }
 
     /** For many rows, each slab of encoded weights is widened once, and then serves them all at fp32's speed. */

@@ -10,6 +10,9 @@ final class PackedMatrix {
     private static final int PANEL = Kernels.PANEL;
     private static final int BLOCK = Encoding.BLOCK;
 
+    // G1 starts a large array on a region's boundary. Its 16-byte header and this lead then put every vector on a cache line.
+    static final int LEAD = 12;
+
     final Encoding encoding;
     final int outputs;
     final int depth;
@@ -28,7 +31,7 @@ final class PackedMatrix {
         depth = source.columns();
         boolean plain = encoding == Encoding.FP32;
         panelLength = plain ? depth * PANEL : Math.ceilDiv(depth, BLOCK) * PanelLayout.blockWords(encoding);
-        long length = (long) panelLength * panels();
+        long length = LEAD + (long) panelLength * panels();
         if (length > Integer.MAX_VALUE - 8) {
             throw new IllegalArgumentException("tensor " + weight + " needs over 8 GB in " + encoding
                     + ", the most for one matrix; use a narrower precision");
@@ -80,9 +83,9 @@ final class PackedMatrix {
     }
 
     private void packBlock(int[] codes, int first, int blockAt, int[] wordOf, int[] shiftOf) {
-        int mask = (1 << encoding.bits()) - 1;
+        
         for (int row = 0; row < Math.min(BLOCK, depth - first); row++) {
-            words[blockAt + wordOf[row]] |= (codes[first + row] & mask) << shiftOf[row];
+            words[blockAt + wordOf[row]] |= PanelLayout.field(encoding, codes[first + row]) << shiftOf[row];
         }
     }
 
@@ -102,7 +105,7 @@ final class PackedMatrix {
 
     /** Where a panel's row starts; in an encoded panel, where the row's block does. */
     int at(int panel, int row) {
-        return panel * panelLength
+        return LEAD + panel * panelLength
                 + (encoding == Encoding.FP32 ? row * PANEL : row / BLOCK * PanelLayout.blockWords(encoding));
     }
 

@@ -12,13 +12,21 @@ import dev.tensorgauge.engine.backend.Encoding;
  *   <li>fp16 and bf16: a row is two lines. The first has columns 0 to 31, and the second the rest.
  *   <li>int8: a block is its scales, laid out as a bf16 row, and then a line for each of its 32 rows.
  *   <li>int4: the same, but a line has an even row in the low halves of its words and the next row in the high halves.
+ *       Its codes are stored plus 8, so that a mask alone cuts one out.
  * </ul>
  */
 final class PanelLayout {
     static final int LINE = 16;
     static final int HALF_ROW = 2 * LINE;
 
+    static final int INT4_OFFSET = 8;
+
     private PanelLayout() {}
+
+    /** A code as it is stored, in the low bits. */
+    static int field(Encoding encoding, int code) {
+        return (encoding == Encoding.INT4 ? code + INT4_OFFSET : code) & ((1 << encoding.bits()) - 1);
+    }
 
     static int blockWords(Encoding encoding) {
         return (encoding.hasScales() ? HALF_ROW : 0) + Encoding.BLOCK * 2 * encoding.bits();
@@ -45,9 +53,8 @@ final class PanelLayout {
     /** One decoded value of the block that starts at a word. */
     static float value(Encoding encoding, int[] words, int blockAt, int rowInBlock, int column) {
         int unused = Integer.SIZE - encoding.bits();
-        int code =
-                (words[blockAt + word(encoding, rowInBlock, column)] << (unused - shift(encoding, rowInBlock, column)))
-                        >> unused;
+        int top = words[blockAt + word(encoding, rowInBlock, column)] << (unused - shift(encoding, rowInBlock, column));
+        int code = encoding == Encoding.INT4 ? (top >>> unused) - INT4_OFFSET : top >> unused;
         return encoding.hasScales() ? code * value(Encoding.BF16, words, blockAt, 0, column) : encoding.valueOf(code);
     }
 }

@@ -1,5 +1,6 @@
 package dev.tensorgauge.cpu;
 
+import jdk.incubator.vector.VectorOperators;
 import static dev.tensorgauge.cpu.Kernels.PANEL;
 import static dev.tensorgauge.cpu.PanelLayout.HALF_ROW;
 import static dev.tensorgauge.cpu.PanelLayout.LINE;
@@ -39,7 +40,7 @@ final class VectorCodes {
                     case FP16 -> halfBlock(x, k, words, at + strip, FP16_SHIFT, FP16_MASK, FP16_FACTOR, sums, strip);
                     case BF16 -> halfBlock(x, k, words, at + strip, 0, BF16_MASK, 1, sums, strip);
                     case INT8 -> int8Block(x, k, words, at + strip, sums, strip);
-                    case INT4 -> int4Block(x, k, words, at + strip, sums, strip);
+                    case INT4 -> int4Block(x, k, x[depth + k / BLOCK], words, at + strip, sums, strip);
                     case FP32 -> throw new AssertionError(encoding);
                 }
             }
@@ -103,35 +104,29 @@ final class VectorCodes {
                 .intoArray(sums, strip + 3 * LINE);
     }
 
-    private static void int4Block(float[] x, int xAt, int[] words, int at, float[] sums, int strip) {
+    /**
+     * Few of the CPU's ports can shift, and int4 would keep them all busy. So each field is masked where it lies, and its
+     * place value and its offset come off the sums once for the block.
+     */
+    private static void int4Block(float[] x, int xAt, float xSum, int[] words, int at, float[] sums, int strip) {
+        float offset = -PanelLayout.INT4_OFFSET * xSum;
         FloatVector s0 = FloatVector.zero(FLOATS), s1 = s0, s2 = s0, s3 = s0;
         for (int pair = 0, one = Species.one; pair < BLOCK / 2; pair += one) {
-            FloatVector even = broadcast(FLOATS, x[xAt + 2 * pair]);
-            FloatVector odd = broadcast(FLOATS, x[xAt + 2 * pair + 1]);
-            IntVector line = IntVector.fromArray(INTS, words, at + HALF_ROW + pair * LINE);
-            s0 = odd.fma(
-                    line.lanewise(LSHL, 12).lanewise(ASHR, 28).convert(I2F, 0),
-                    even.fma(line.lanewise(LSHL, 28).lanewise(ASHR, 28).convert(I2F, 0), s0));
-            s1 = odd.fma(
-                    line.lanewise(LSHL, 8).lanewise(ASHR, 28).convert(I2F, 0),
-                    even.fma(line.lanewise(LSHL, 24).lanewise(ASHR, 28).convert(I2F, 0), s1));
-            s2 = odd.fma(
-                    line.lanewise(LSHL, 4).lanewise(ASHR, 28).convert(I2F, 0),
-                    even.fma(line.lanewise(LSHL, 20).lanewise(ASHR, 28).convert(I2F, 0), s2));
-            s3 = odd.fma(
-                    line.lanewise(ASHR, 28).convert(I2F, 0),
-                    even.fma(line.lanewise(LSHL, 16).lanewise(ASHR, 28).convert(I2F, 0), s3));
+            FloatVector evenInput = broadcast(FLOATS, x[xAt + 2 * pair]);
+            FloatVector oddInput = broadcast(FLOATS, x[xAt + 2 * pair + 1]);
+            IntVector even = IntVector.fromArray(INTS, words, at + HALF_ROW + pair * LINE);
+            IntVector odd = even.lanewise(ASHR, 16);
+            s0 = oddInput.fma(odd.and(0xf).convert(I2F, 0), evenInput.fma(even.and(0xf).convert(I2F, 0), s0));
+            s1 = oddInput.fma(odd.and(0xf0).convert(I2F, 0), evenInput.fma(even.and(0xf0).convert(I2F, 0), s1));
+            s2 = oddInput.fma(odd.and(0xf00).convert(I2F, 0), evenInput.fma(even.and(0xf00).convert(I2F, 0), s2));
+            s3 = oddInput.fma(odd.and(0xf000).convert(I2F, 0), evenInput.fma(even.and(0xf000).convert(I2F, 0), s3));
         }
         IntVector first = IntVector.fromArray(INTS, words, at);
         IntVector second = IntVector.fromArray(INTS, words, at + LINE);
-        s0.fma(first.lanewise(LSHL, 16).reinterpretAsFloats(), fromArray(FLOATS, sums, strip))
-                .intoArray(sums, strip);
-        s1.fma(first.and(BF16_MASK).reinterpretAsFloats(), fromArray(FLOATS, sums, strip + LINE))
-                .intoArray(sums, strip + LINE);
-        s2.fma(second.lanewise(LSHL, 16).reinterpretAsFloats(), fromArray(FLOATS, sums, strip + 2 * LINE))
-                .intoArray(sums, strip + 2 * LINE);
-        s3.fma(second.and(BF16_MASK).reinterpretAsFloats(), fromArray(FLOATS, sums, strip + 3 * LINE))
-                .intoArray(sums, strip + 3 * LINE);
+        s0.add(offset).fma(first.lanewise(LSHL, 16).reinterpretAsFloats(), fromArray(FLOATS, sums, strip)).intoArray(sums, strip);
+        s1.fma(0x1p-4f, offset).fma(first.and(BF16_MASK).reinterpretAsFloats(), fromArray(FLOATS, sums, strip + LINE)).intoArray(sums, strip + LINE);
+        s2.fma(0x1p-8f, offset).fma(second.lanewise(LSHL, 16).reinterpretAsFloats(), fromArray(FLOATS, sums, strip + 2 * LINE)).intoArray(sums, strip + 2 * LINE);
+        s3.fma(0x1p-12f, offset).fma(second.and(BF16_MASK).reinterpretAsFloats(), fromArray(FLOATS, sums, strip + 3 * LINE)).intoArray(sums, strip + 3 * LINE);
     }
 
     static void expand(Encoding encoding, int[] words, int at, int depth, float[] panel) {
@@ -173,10 +168,12 @@ final class VectorCodes {
         FloatVector scale2 = second.lanewise(LSHL, 16).reinterpretAsFloats();
         FloatVector scale3 = second.and(BF16_MASK).reinterpretAsFloats();
         int unused = Integer.SIZE - bits;
+        // Flipping an int4 field's top bit takes its offset off, and leaves it signed as int8's are.
+        int flip = bits == 4 ? 0x88888888 : 0;
         for (int k = 0, one = Species.one; k < BLOCK; k += one) {
             // Where this row's codes start, in bits from the start of a word's stream.
             int start = k * 4 * bits;
-            IntVector line = IntVector.fromArray(INTS, words, at + HALF_ROW + (start >> 5) * LINE);
+            IntVector line = IntVector.fromArray(INTS, words, at + HALF_ROW + (start >> 5) * LINE).lanewise(VectorOperators.XOR, flip);
             int left = unused - (start & 31);
             scale0.mul(line.lanewise(LSHL, left).lanewise(ASHR, unused).convert(I2F, 0))
                     .intoArray(panel, to + k * PANEL);

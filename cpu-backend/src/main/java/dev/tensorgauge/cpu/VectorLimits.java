@@ -114,10 +114,10 @@ final class VectorLimits {
     }
 
     private static void read(PackedMatrix matrix, int share, int shares, float[] sink) {
-        int length = matrix.floats.length + matrix.words.length;
+        int length = matrix.floats.length + matrix.words.length - PackedMatrix.LEAD;
         int size = Math.ceilDiv(length / PanelLayout.LINE, shares) * PanelLayout.LINE;
-        int end = (int) Math.min(length, (share + 1L) * size);
-        for (int from = share * size; from < end; from += CHUNK) {
+        int end = PackedMatrix.LEAD + (int) Math.min(length, (share + 1L) * size);
+        for (int from = PackedMatrix.LEAD + share * size; from < end; from += CHUNK) {
             if (matrix.encoding == Encoding.FP32) {
                 readFloats(matrix.floats, from, Math.min(end, from + CHUNK), sink);
             } else {

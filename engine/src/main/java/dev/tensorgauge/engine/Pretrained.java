@@ -99,10 +99,11 @@ public final class Pretrained implements Model {
     @Override
     public Session load(Variant asked, LoadProfile profile) {
         try (Span _ = profile.phase(LoadProfile.OTHER)) {
-            Variant variant = complete(asked);
-            Scheme scheme = Scheme.of(Objects.requireNonNull(variant.precision()));
+            Variant variant = withDefaults(asked, Scheme.FP32);
+            Scheme askedScheme = Scheme.of(Objects.requireNonNull(variant.precision()));
             BackendProvider provider = BackendProvider.named(Objects.requireNonNull(variant.backend()));
             Checkpoint checkpoint = Checkpoint.read(source(), randomWeights, profile);
+            Scheme scheme = asked.precision() == null ? checkpoint.weights().savedScheme().orElse(askedScheme) : askedScheme;
             Backend backend = provider.open(Objects.requireNonNull(variant.threads()));
             try {
                 checkpoint.weights().loadInto(backend, scheme, profile);
@@ -163,10 +164,13 @@ public final class Pretrained implements Model {
 
     @Override
     public Variant complete(Variant variant) {
-        Precision own = ownScheme().precision();
+        return withDefaults(variant, ownScheme());
+    }
+
+    private static Variant withDefaults(Variant variant, Scheme own) {
         return new Variant(
                 Objects.requireNonNullElse(variant.backend(), "cpu"),
-                Objects.requireNonNullElse(variant.precision(), own),
+                Objects.requireNonNullElse(variant.precision(), own.precision()),
                 Objects.requireNonNullElse(
                         variant.threads(), Runtime.getRuntime().availableProcessors()));
     }
@@ -193,8 +197,10 @@ public final class Pretrained implements Model {
 
     @Override
     public Optional<ModelRecipe> recipe() {
-        return Optional.of(new ModelRecipe(
-                Factory.class.getName(), List.of(name, source().pinned(), String.valueOf(randomWeights))));
+        // Vector code makes gigabytes of garbage until it is compiled, and none after. A young generation left to grow
+        // with that would add hundreds of megabytes to the peak RSS, whatever the model's size.
+        List<String> flags = List.of("-Xmn16m");
+        return Optional.of(new ModelRecipe(Factory.class.getName(), List.of(name, source().pinned(), String.valueOf(randomWeights)), flags));
     }
 
     private synchronized Source source() {

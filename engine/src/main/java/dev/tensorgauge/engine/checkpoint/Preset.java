@@ -15,14 +15,17 @@ import java.util.Optional;
  * @param pooling an encoder's mode of pooling, after which it normalizes
  */
 public record Preset(String name, String hubId, Config config, String pooling) {
-    private static final List<Preset> ALL = load();
+    /** Read only if a name might be a preset's. */
+    private static final class Table {
+        static final List<Preset> ALL = load();
+    }
 
     public static List<Preset> all() {
-        return ALL;
+        return Table.ALL;
     }
 
     public static Optional<Preset> named(String name) {
-        return ALL.stream().filter(preset -> preset.name.equalsIgnoreCase(name)).findFirst();
+        return name.contains("/") ? Optional.empty() : all().stream().filter(preset -> preset.name.equalsIgnoreCase(name)).findFirst();
     }
 
     private static List<Preset> load() {

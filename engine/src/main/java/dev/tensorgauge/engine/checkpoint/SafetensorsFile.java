@@ -23,6 +23,7 @@ public record SafetensorsFile(Map<String, StoredTensor> tensors, Map<String, Str
     // The format allows 100 MB; real headers are under 1 MB, and this much parses in a small heap.
     private static final long MAX_HEADER_BYTES = 16L << 20;
     private static final int MAX_TENSORS = 100_000;
+    private static final Pattern DTYPE = Pattern.compile("(?:BF|[FIUC])(\\d{1,2})(?:_\\w+)?|BOOL");
     private static final String METADATA = "__metadata__";
 
     public static SafetensorsFile read(Path file) {
@@ -99,7 +100,7 @@ public record SafetensorsFile(Map<String, StoredTensor> tensors, Map<String, Str
         List<Long> shape = counts(entry.path("shape"), file, name);
         List<Long> offsets = counts(entry.path("data_offsets"), file, name);
         String dtype = entry.path("dtype").asText();
-        Matcher bits = Pattern.compile("(?:BF|[FIUC])(\\d{1,2})(?:_\\w+)?|BOOL").matcher(dtype);
+        Matcher bits = DTYPE.matcher(dtype);
         if (!bits.matches() || offsets.size() != 2) {
             throw damaged(file, name, "has no known dtype, or not two offsets");
         }

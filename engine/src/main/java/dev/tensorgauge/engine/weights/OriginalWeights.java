@@ -1,5 +1,6 @@
 package dev.tensorgauge.engine.weights;
 
+import java.util.regex.Pattern;
 import dev.tensorgauge.engine.arch.Architecture;
 import dev.tensorgauge.engine.arch.Decoder;
 import dev.tensorgauge.engine.arch.Origin;
@@ -30,6 +31,8 @@ final class OriginalWeights implements WeightSource {
     private static final ValueLayout.OfInt INT = ValueLayout.JAVA_INT_UNALIGNED.withOrder(ByteOrder.LITTLE_ENDIAN);
     private static final ValueLayout.OfShort SHORT =
             ValueLayout.JAVA_SHORT_UNALIGNED.withOrder(ByteOrder.LITTLE_ENDIAN);
+
+    private static final Pattern LAYER_NUMBER = Pattern.compile("\\.\\d+\\.");
 
     private record Located(StoredTensor tensor, Origin origin, Encoding encoding) {}
 
@@ -106,7 +109,7 @@ final class OriginalWeights implements WeightSource {
     }
 
     private static String moduleOf(String name) {
-        return name.substring(0, name.lastIndexOf('.')).replaceFirst("\\.\\d+\\.", ".");
+        return name.substring(0, name.lastIndexOf('.')).transform(module -> LAYER_NUMBER.matcher(module).replaceFirst("."));
     }
 
     @Override
