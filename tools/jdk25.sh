@@ -41,7 +41,7 @@ build_if_stale() {
   local root=$1 jdk=$2 module=$3
   local stamp=$root/$module/target/built
   if [ -f "$stamp" ] && [ -n "$(find "$root/$module/target" -maxdepth 1 -name "${4:-*.jar}")" ] &&
-    [ -z "$(find "$root" \( -name target -o -name test -o -name .git \) -prune -o \
+    [ -z "$(find "$root" -mindepth 1 \( -name target -o -name test -o -name .git \) -prune -o \
       \( -name pom.xml -o -path '*/src/main/*' \) -newer "$stamp" -print -quit)" ]; then
     return 0
   fi

@@ -97,6 +97,10 @@ public final class BaselineComparison {
             if (!Objects.equals(old.compute(), now.compute())) {
                 warnings.add("the compute path changed from " + old.compute() + " to " + now.compute());
             }
+            if (old.traffic() != null && old.traffic().isClean() && now.traffic() != null && !now.traffic().isClean()) {
+                changes.add(change(name, Change.STATUS, null, null, Interval.UNBOUNDED, Verdict.WORSE));
+                warnings.add(old.label() + " is now overloaded, or no longer serves every request");
+            }
             changes.add(latency(name, old, now, tail));
             memory(name, Change.WEIGHTS, weights(old), weights(now), 0).ifPresent(changes::add);
             memory(

@@ -1,5 +1,7 @@
 package dev.tensorgauge;
 
+import dev.tensorgauge.profile.GenerateTimes;
+import java.util.concurrent.Semaphore;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
@@ -110,6 +112,45 @@ class LoadTest {
                 .containsExactly(85L, 10L, 5L);
         assertThat(row.latencyMs().max()).isEqualTo(1);
         assertThat(row.warnings()).anyMatch(warning -> warning.contains("every tenth"));
+    }
+
+    @Test
+    void anErrorInTheWarmUpDoesNotEndARunUnderLoad() {
+        Model model = clock.model("m", call -> (double) (10 / (call % 10)));
+        assertThat(of(model).warmup(20).callers(1).iterations(100).run().results().get(0).traffic().errors()).isEqualTo(10);
+    }
+
+    @Test
+    void aWaitInTheQueueCountsTowardsTheFirstTokenAndNotThePrefill() {
+        Model model = Model.ofStreaming("m", shape -> 1, (prompt, count, sink) -> {
+            clock.advanceMillis(30);
+            sink.token();
+        });
+        GenerateTimes times = of(model).generate(1).rates(30).iterations(500).run().results().get(0).generate();
+        assertThat(times.prefillMs()).isEqualTo(30);
+        assertThat(times.timeToFirstToken().mean()).isGreaterThan(Duration.ofMillis(60));
+    }
+
+    @Test
+    void requestsBehindACallThatNeverReturnsAreTimeouts() {
+        Semaphore never = new Semaphore(0);
+        AtomicInteger calls = new AtomicInteger();
+        Model model = Model.ofVoid("m", shape -> 1, input -> {
+            if (calls.incrementAndGet() == 11) {
+                clock.advanceMillis(5000);
+                never.acquireUninterruptibly();
+            }
+        });
+        TrafficStats traffic = of(model).rates(100).iterations(50).timeout(Duration.ofSeconds(1)).run().results().get(0).traffic();
+        never.release();
+        assertThat(traffic).extracting(TrafficStats::completed, TrafficStats::timeouts).containsExactly(10L, 40L);
+    }
+
+    @Test
+    void aSearchRaisesTheRateWhenBatchesFillTooSlowly() {
+        // Capacity is 6,400 a second. At half of it a batch takes 20 ms to fill, which with the call's 10 is over the limit.
+        Report report = of(clock.model("m", call -> 10)).batchSizes(64).callers(1).budget("p99<29ms").search();
+        assertThat(report.summary().deployment().requestsPerSec()).isBetween(4000.0, 6400.0);
     }
 
     @Test

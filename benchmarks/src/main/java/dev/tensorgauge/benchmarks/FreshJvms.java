@@ -1,5 +1,7 @@
 package dev.tensorgauge.benchmarks;
 
+import java.util.ArrayDeque;
+import java.util.Deque;
 import dev.tensorgauge.Benchmark;
 import dev.tensorgauge.engine.Pretrained;
 import dev.tensorgauge.internal.Host;
@@ -99,9 +101,10 @@ public final class FreshJvms {
         }
     }
 
-    private static float[] child(String kind, int threads, String model) throws IOException {
+    private static float[] child(String kind, int threads, String model, List<String> flags) throws IOException {
         List<String> command = new ArrayList<>(List.of(ForkOptions.inherited().java().toString()));
         command.addAll(Jvm.flags());
+        command.addAll(flags);
         command.addAll(List.of("-cp", System.getProperty("java.class.path"), FreshJvms.class.getName(), kind, "" + threads, model));
         Process process = new ProcessBuilder(command).redirectErrorStream(true).start();
         List<String> lines = process.inputReader().lines().toList();
@@ -119,8 +122,20 @@ public final class FreshJvms {
     static void againstOnnxRuntime(int threads) throws Exception {
         String folder = miniLmFolder();
         String onnx = PythonPeer.file(Peers.MINILM_ONNX, "onnx/model.onnx");
-        Rounds.of(() -> child("ours", threads, folder)[0], () -> child("onnx", threads, onnx)[0]).print("MiniLM load in a fresh JVM, ONNX Runtime", 0, 1, "");
-        Rounds.of(5, () -> child("ours", threads, folder)[1], () -> child("onnx", threads, onnx)[1]).print("MiniLM peak RSS in MB, ONNX Runtime", 0, 1, "");
+        for (List<String> flags : List.of(Pretrained.of(folder).recipe().orElseThrow().jvmFlags(), List.<String>of())) {
+            // Each child gives both figures, so the second table replays the first one's children.
+            Deque<Float> ourPeaks = new ArrayDeque<>();
+            Deque<Float> theirPeaks = new ArrayDeque<>();
+            String note = flags.isEmpty() ? "the JVM's defaults" : String.join(" ", flags);
+            Rounds.of(() -> loadTime(child("ours", threads, folder, flags), ourPeaks), () -> loadTime(child("onnx", threads, onnx, flags), theirPeaks))
+                    .print("MiniLM load in a fresh JVM, ONNX Runtime", 0, 1, note);
+            Rounds.of(ourPeaks::remove, theirPeaks::remove).print("MiniLM peak RSS in MB, ONNX Runtime", 0, 1, note);
+        }
+    }
+
+    private static double loadTime(float[] findings, Deque<Float> peaks) {
+        peaks.add(findings[1]);
+        return findings[0];
     }
 
     static void run() throws IOException {
@@ -130,7 +145,7 @@ public final class FreshJvms {
             String[] parts = host.split(" ", -1);
             List<float[]> findings = new ArrayList<>();
             while (findings.size() < JVMS) {
-                findings.add(child(parts[0], Integer.parseInt(parts[1]), folder));
+                findings.add(child(parts[0], Integer.parseInt(parts[1]), folder, List.of()));
             }
             IntFunction<String> range = column -> {
                 DoubleSummaryStatistics all = findings.stream().mapToDouble(each -> each[column]).summaryStatistics();

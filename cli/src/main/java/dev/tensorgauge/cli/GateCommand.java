@@ -118,6 +118,9 @@ final class GateCommand implements Callable<Integer> {
     @Nullable
     Integer warmup;
 
+    @Option(names = "--seed", paramLabel = "N", description = "The seed of inputs and of the order of turns.")
+    @Nullable Long seed;
+
     @Mixin
     Output output = new Output();
 
@@ -130,6 +133,7 @@ final class GateCommand implements Callable<Integer> {
                 .shapes(shapes())
                 .threshold(Arguments.fraction(threshold, "--threshold"))
                 .showProgress();
+        Optional.ofNullable(seed).ifPresent(comparison::seed);
         Optional.ofNullable(pairs).ifPresent(comparison::pairs);
         Optional.ofNullable(warmup).ifPresent(comparison::warmup);
         Optional.ofNullable(timePerPair)

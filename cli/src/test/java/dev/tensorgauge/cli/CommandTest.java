@@ -130,8 +130,8 @@ class CommandTest {
                 .expect(0)
                 .json()
                 .at("/results/0");
-        assertThat(row.at("/replay/mean_tokens").doubleValue()).isEqualTo((1 + 3 + 8 + 2) / 4.0);
-        assertThat(row.at("/replay/padding_share").doubleValue()).isCloseTo(8 / 22.0, within(1e-12));
+        assertThat(row.at("/replay/mean_tokens").doubleValue()).isEqualTo((1 + 3 + 8 + 2 + 1 + 3) / 6.0);
+        assertThat(row.at("/replay/padding_share").doubleValue()).isCloseTo(10 / 28.0, within(1e-12));
         assertThat(row.at("/replay/truncated").intValue()).isEqualTo(1);
         assertThat(row.at("/replay/tokenizing_timed").asBoolean(true)).isFalse();
     }
@@ -179,6 +179,12 @@ class CommandTest {
             assertThat(row.recommendation().reasons()).hasSize(4);
         });
         assertThat(Run.of("report {}", file).expect(0).out()).isEqualTo(run.out());
+    }
+
+    @Test
+    void aModelTooLargeForTheMemoryLimitBreaksTheBudgetAndIsNoFailure() {
+        Run run = Run.of("bench gpt2 --random-weights --batch-sizes 1 --budget rss<200MB" + BRIEFLY).expect(1);
+        assertThat(run.out()).contains("None fits rss<200MB");
     }
 
     @Test

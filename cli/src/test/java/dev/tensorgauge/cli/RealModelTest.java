@@ -1,5 +1,6 @@
 package dev.tensorgauge.cli;
 
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tensorgauge.Benchmark;
@@ -25,6 +26,7 @@ class RealModelTest {
     private static final String MINILM = "sentence-transformers/all-MiniLM-L6-v2";
 
     private static Session open(String id) {
+        assumeTrue(!System.getenv().getOrDefault("HF_HUB_OFFLINE", "").matches("(?i)1|on|yes|true"), "SKIPPED: HF_HUB_OFFLINE is set");
         try {
             return Pretrained.of(id).open();
         } catch (HubUnreachableException e) {

@@ -74,6 +74,9 @@ final class Advisor {
         for (Result result : rows) {
             Row row = new Row(result);
             row.budget = settings.budget == null ? null : settings.budget.check(result);
+            if (Row.OVER_MEMORY_LIMIT.equals(result.reason())) {
+                row.budget = new BudgetCheck(BudgetCheck.Outcome.BROKEN, List.of(Row.OVER_MEMORY_LIMIT), null);
+            }
             if (settings.isSuite() && result.isOk()) {
                 row.recommendation = Scorer.score(
                         result,
@@ -110,7 +113,7 @@ final class Advisor {
             verdict = (settings.isSuite() ? "Best" : "Fastest") + (outcome == null ? "" : " within " + settings.budget)
                     + ": " + name.apply(best) + " (" + best.figures() + ").";
         } else {
-            verdict = outcome == null || ran.isEmpty() ? "No variant ran." : noneFits(requested, outcome, name);
+            verdict = outcome == null ? "No variant ran without a failure." : noneFits(requested, outcome, name);
         }
         List<String> frontier = ran.stream()
                 .filter(standing -> ran.stream().noneMatch(other -> other.beats(standing)))

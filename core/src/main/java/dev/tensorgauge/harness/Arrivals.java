@@ -63,6 +63,19 @@ final class Arrivals {
         }
     }
 
+    /** Ends the schedule, and returns how many of its requests nobody was left to take. */
+    synchronized long abandon() {
+        long unserved = 0;
+        while (waiting > 0 || hasMore()) {
+            if (waiting == 0) {
+                admit();
+            }
+            unserved += waiting;
+            waiting = 0;
+        }
+        return unserved;
+    }
+
     private boolean hasMore() {
         return scheduled % group != 0 || pacing.loadGoesOn(scheduled / group, (long) nextOffset);
     }

@@ -50,7 +50,7 @@ final class Caller<I> implements AutoCloseable {
         generation = shape.newTokens() > 0 ? new GenerateProfile(clock) : null;
         tokens = generation == null ? TokenSink.NONE : generation::token;
         // Replayed prompts differ in length, and their mean is good to half a token.
-        promptLength = workload.replay()
+        promptLength = workload.replay(workload.poolSize())
                 .map(replay -> (int) Math.round(Objects.requireNonNullElse(replay.meanTokens(), 0.0)))
                 .orElse(shape.hasSequenceLength() ? shape.sequenceLength() : 0);
     }
@@ -70,7 +70,7 @@ final class Caller<I> implements AutoCloseable {
 
     private void fillPool(RandomGenerator random) throws Exception {
         long before = Jvm.allocatedBytesOnThisThread();
-        boolean replay = workload.replay().isPresent();
+        boolean replay = workload.replay(1).isPresent();
         do {
             pool.add(workload.input(pool.size(), random));
         } while (pool.size() < workload.poolSize()
@@ -150,6 +150,12 @@ final class Caller<I> implements AutoCloseable {
             }
             closeable.close();
         }
+    }
+
+    /** Forgets the warm-up, so that every row measures the same inputs however long its warm-up was. */
+    void rewind() {
+        next = 0;
+        generation().ifPresent(GenerateProfile::reset);
     }
 
     long start() {

@@ -21,6 +21,11 @@ record Failure(String message, boolean badInput, @Nullable Throwable exception) 
         return new Failure("at " + shape + ": " + describe(exception), false, exception);
     }
 
+    /** Whether the heap ran out, or a model foresaw that it would; either way the remedy names the flag. */
+    boolean isLackOfHeap() {
+        return message.contains("-Xmx") || message.contains(OutOfMemoryError.class.getSimpleName());
+    }
+
     static String describe(Throwable exception) {
         return exception
                 + (exception instanceof OutOfMemoryError ? "; raise -Xmx, or use a smaller shape or precision" : "");

@@ -32,7 +32,7 @@ public final class ForkMain implements JobEvents {
                     exception instanceof IllegalArgumentException || exception instanceof UnsupportedOperationException;
             String text = explained ? exception.getMessage() : Failure.describe(exception);
             fork.send(new Wire.Message(
-                    Wire.Kind.FAILED, 0, text, 0, 0, exception instanceof IllegalArgumentException, null, null, null));
+                    Wire.Kind.FAILED, 0, text, 0, 0, explained, null, null, null));
         }
         System.exit(0);
     }

@@ -49,7 +49,9 @@ final class Forks {
             public void completed(int index, Result result, @Nullable Failure cause) {
                 byCase.get(index).add(result);
                 if (byCase.get(index).size() == count) {
-                    events.completed(index, ForkMerge.of(byCase.get(index)), cause);
+                    Result merged = ForkMerge.of(byCase.get(index));
+                    boolean failedEarlier = cause == null && merged.status() == Status.FAILED;
+                    events.completed(index, merged, failedEarlier ? new Failure(String.valueOf(merged.reason()), false, null) : cause);
                 }
             }
         };

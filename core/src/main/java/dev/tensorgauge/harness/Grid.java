@@ -41,8 +41,7 @@ record Grid(Model model, List<Variant> variants, List<Case> cases, int forks) {
             throw new IllegalArgumentException(
                     "a rule of your own can't end a run under load; use iterations or measureFor");
         }
-        List<Variant> variants = variants(model, settings);
-        return new Grid(model, variants, cases(model, settings), forks(model, settings, variants.size()));
+        return new Grid(model, variants(model, settings), cases(model, settings), forks(model, settings));
     }
 
     private static void require(Model model, Axis axis, boolean asked, String otherwise) {
@@ -90,12 +89,11 @@ record Grid(Model model, List<Variant> variants, List<Case> cases, int forks) {
         return cases;
     }
 
-    private static int forks(Model model, Settings settings, int variants) {
+    private static int forks(Model model, Settings settings) {
         String obstacle = obstacleToForking(model, settings);
         if (settings.forks == null) {
             boolean memoryMatters = settings.isSuite()
-                    || (variants > 1
-                            && settings.budget != null
+                    || (settings.budget != null
                             && settings.budget.rssBytes().isPresent());
             return memoryMatters && obstacle == null ? 1 : 0;
         }

@@ -96,6 +96,10 @@ final class Ledger {
         closed = true;
     }
 
+    synchronized void timedOutUnserved(long requests) {
+        timeouts += requests;
+    }
+
     synchronized long settled() {
         return log.count() + errors + timeouts;
     }

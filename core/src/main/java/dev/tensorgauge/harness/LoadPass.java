@@ -62,6 +62,9 @@ final class LoadPass {
                     progress.report(now - begin, nanosLeft(now - begin, ledger.settled() / group));
                 }
             }
+            if (arrivals != null && !outOfTime) {
+                ledger.timedOutUnserved(arrivals.abandon());
+            }
             ledger.close(asynchronous ? job.timeoutNanos() : 0);
         } finally {
             stopped = true;

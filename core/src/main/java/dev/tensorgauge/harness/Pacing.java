@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param warmup an exact count of calls, or null to warm until steady
  * @param iterations an exact count of calls, or null to measure to a precision
- * @param callsNeeded what a budget's percentiles need, for which an open-ended measurement runs past its cap
+ * @param callsNeeded what a budget's percentiles or a set of texts need, for which an open-ended measurement runs past its cap
  */
 public record Pacing(
         @Nullable Integer warmup,
@@ -21,6 +21,10 @@ public record Pacing(
         int callsNeeded) {
     private static final int LEAST_CALLS = 30;
     private static final Duration LONGEST_FOR_BUDGET = Duration.ofSeconds(60);
+
+    Pacing needing(int calls) {
+        return new Pacing(warmup, minimumWarmup, warmupCapNanos, iterations, precision, capNanos, Math.max(calls, callsNeeded));
+    }
 
     StoppingRule warmupRule() {
         return warmup != null
@@ -42,11 +46,11 @@ public record Pacing(
         };
     }
 
-    /** Whether a loop under load, which has no precision to stop at, should start another call. */
-    boolean wantsMore(long calls, long elapsedNanos) {
+    private boolean wantsMore(long calls, long elapsedNanos) {
         return calls < callsNeeded && elapsedNanos < LONGEST_FOR_BUDGET.toNanos();
     }
 
+    /** Whether a loop under load, which has no precision to stop at, should start another call. */
     boolean loadGoesOn(long calls, long elapsedNanos) {
         return iterations != null
                 ? calls < iterations

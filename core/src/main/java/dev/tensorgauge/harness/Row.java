@@ -32,6 +32,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A {@link Result} in the making. */
 final class Row {
+    /** Why a row is skipped when its fork, sized to the budget's limit on RSS, had too little heap. */
+    static final String OVER_MEMORY_LIMIT = "it does not fit in the heap that the limit on RSS leaves room for";
+
     private final String model;
     private final Variant variant;
     private final Shape shape;

@@ -20,12 +20,14 @@ import org.jspecify.annotations.Nullable;
 /**
  * Finds the configuration that serves the most requests inside a budget.
  *
- * <p>A closed loop gives each configuration's capacity, which no rate can pass. Taken from the highest capacity down,
+ * <p>A closed loop gives each configuration's capacity, which bounds its rate. Taken from the highest capacity down,
  * each is then bisected in an open loop, above the best rate found so far. A rate that passed once may have been
  * lucky, so the winner must pass again, in a fresh JVM if it can have one; that JVM's peak sizes the container.
  */
 public final class Search {
     private static final int BISECTIONS = 4;
+    private static final int DOUBLINGS = 10;
+    private static final double NEAR_CAPACITY = 0.9;
     private static final int CONFIRMATIONS = 4;
     private static final double STEP_DOWN = 0.85;
     private static final double HEAP_HEADROOM = 1.5;
@@ -95,21 +97,49 @@ public final class Search {
     }
 
     private Optional<Result> highestRate(Result capacity, double toBeat) {
-        double low = toBeat;
-        double high = capacityOf(capacity);
+        Optional<Result> best = bisect(capacity, toBeat, capacityOf(capacity), toBeat > 0);
+        if (best.isEmpty() || rateOf(best.get()) < NEAR_CAPACITY * capacityOf(capacity)) {
+            return best;
+        }
+        // Asynchronous calls overlap in an open loop, so for them a closed loop's capacity was no bound.
+        Result highest = best.get();
+        for (int step = 0; step < DOUBLINGS; step++) {
+            Result doubled = trial(capacity, 2 * rateOf(highest), 0);
+            if (!passes(doubled)) {
+                return step == 0 ? best : Optional.of(bisect(capacity, rateOf(highest), 2 * rateOf(highest), false).orElse(highest));
+            }
+            highest = doubled;
+        }
+        return Optional.of(highest);
+    }
+
+    /** With a rate to beat, one try just above it settles most configurations. */
+    private Optional<Result> bisect(Result capacity, double from, double to, boolean startLow) {
+        double low = from;
+        double high = to;
         Result best = null;
         for (int step = 0; step < BISECTIONS && high > 1.05 * low; step++) {
-            // With a rate to beat, one try just above it settles most configurations.
-            double rate = step == 0 && toBeat > 0 ? 1.05 * toBeat : (low + high) / 2;
+            double rate = step == 0 && startLow ? 1.05 * low : (low + high) / 2;
             Result trial = trial(capacity, rate, 0);
-            if (latencyBudget.check(trial).outcome() == BudgetCheck.Outcome.MET) {
-                best = trial;
+            best = passes(trial) ? trial : best;
+            if (passes(trial) || (best == null && waitsMostForItsBatch(trial, capacity))) {
                 low = rate;
             } else {
                 high = rate;
             }
         }
         return Optional.ofNullable(best);
+    }
+
+    private boolean passes(Result trial) {
+        return latencyBudget.check(trial).outcome() == BudgetCheck.Outcome.MET;
+    }
+
+    /** Batches fill sooner at a higher rate, so a trial that waited longer for that than in the queue was too slow a rate. */
+    private static boolean waitsMostForItsBatch(Result trial, Result capacity) {
+        double filling = 1e3 * (trial.batchSize() - 1) / 2 / rateOf(trial);
+        return trial.batchSize() > 1 && trial.latencyMs() != null
+                && filling > trial.latencyMs().mean() - filling - Objects.requireNonNull(capacity.latencyMs()).mean();
     }
 
     private Optional<Result> confirm(Result candidate) {
@@ -124,7 +154,7 @@ public final class Search {
                 if (budget.check(trial).outcome() == BudgetCheck.Outcome.MET) {
                     return Optional.of(trial);
                 }
-                if (!trial.isOk() || latencyBudget.check(trial).outcome() == BudgetCheck.Outcome.MET) {
+                if (!trial.isOk() || passes(trial)) {
                     break;
                 }
             } finally {

@@ -24,12 +24,12 @@ import org.jspecify.annotations.Nullable;
  * One variant over the workloads that its model could run.
  *
  * @param meanMs its mean latency over the workloads that all variants finished; null if there are none
+ * @param score its mean score over the same
  */
 record Standing(
         Variant variant,
         List<Result> rows,
-        @Nullable Double meanMs,
-        @Nullable BudgetCheck budget) {
+        @Nullable Double meanMs, @Nullable Double score, boolean failed, @Nullable BudgetCheck budget) {
     /** Speeds closer than this can't be told apart in separate runs, so neither variant is called the faster. */
     static final double SAME_SPEED = 1.10;
 
@@ -44,15 +44,14 @@ record Standing(
                 .forEach(shared::retainAll);
         List<Standing> standings = new ArrayList<>();
         byVariant.forEach((variant, rows) -> {
-            OptionalDouble mean = rows.stream()
-                    .filter(row -> row.isOk() && shared.contains(row.workload()))
-                    .mapToDouble(row -> Objects.requireNonNull(row.latencyMs()).mean())
-                    .average();
+            List<Result> comparable = rows.stream().filter(row -> row.isOk() && shared.contains(row.workload())).toList();
+            OptionalDouble mean = comparable.stream().mapToDouble(row -> Objects.requireNonNull(row.latencyMs()).mean()).average();
+            OptionalDouble score = comparable.stream().map(Result::recommendation).filter(Objects::nonNull).mapToInt(Recommendation::score).average();
             // A shape that no variant can take says nothing against this one; one that time ran out for is still owed.
             List<BudgetCheck> checks = rows.stream()
                     .filter(row -> row.status() != Status.SKIPPED
                             || runnable.contains(row.workload())
-                            || Deadline.REASON.equals(row.reason()))
+                            || Deadline.REASON.equals(row.reason()) || Row.OVER_MEMORY_LIMIT.equals(row.reason()))
                     .map(Result::budget)
                     .filter(Objects::nonNull)
                     .toList();
@@ -60,8 +59,7 @@ record Standing(
             standings.add(new Standing(
                     variant,
                     rows.stream().filter(Result::isOk).toList(),
-                    mean.isPresent() ? mean.getAsDouble() : null,
-                    budgeted ? BudgetCheck.worstOf(checks) : null));
+                    mean.isPresent() ? mean.getAsDouble() : null, score.isPresent() ? score.getAsDouble() : null, rows.stream().anyMatch(row -> row.status() == Status.FAILED), budgeted ? BudgetCheck.worstOf(checks) : null));
         });
         return standings;
     }
@@ -71,7 +69,7 @@ record Standing(
     }
 
     boolean fits() {
-        return !rows.isEmpty() && (budget == null || budget.outcome() == BudgetCheck.Outcome.MET);
+        return !rows.isEmpty() && !failed && (budget == null || budget.outcome() == BudgetCheck.Outcome.MET);
     }
 
     @Nullable
@@ -96,15 +94,7 @@ record Standing(
                 .orElse(null);
     }
 
-    @Nullable
-    Double score() {
-        OptionalDouble mean = rows.stream()
-                .map(Result::recommendation)
-                .filter(Objects::nonNull)
-                .mapToInt(Recommendation::score)
-                .average();
-        return mean.isPresent() ? mean.getAsDouble() : null;
-    }
+    
 
     /** Whether this is no worse in speed, size and accuracy, and better in one. Unknown accuracy beats no other precision. */
     boolean beats(Standing other) {
@@ -127,7 +117,7 @@ record Standing(
     String figures() {
         Long bytes = bytes();
         Double loss = loss();
-        Double score = score();
+        
         return Stream.of(
                         meanMs == null ? null : "mean " + Units.millis(meanMs),
                         bytes == null ? null : Units.bytes((double) bytes),

@@ -1,5 +1,8 @@
 package dev.tensorgauge.harness;
 
+import dev.tensorgauge.internal.Jvm;
+import dev.tensorgauge.run.ForkOptions;
+import java.util.stream.Stream;
 import dev.tensorgauge.model.Model;
 import dev.tensorgauge.model.Variant;
 import dev.tensorgauge.report.Accuracy;
@@ -71,7 +74,7 @@ public final class Sweep {
             if (grid == null) {
                 Job nothing = settings.job(model, Variant.DEFAULT, List.of(new Case(settings.shapes.get(0), null)), 0);
                 VariantRun.failAll(
-                        nothing, Objects.requireNonNull(refusals.get(model.name())), new Collector(nothing, results));
+                        nothing, Objects.requireNonNull(refusals.get(model.name())), new Collector(nothing, results, false));
             } else {
                 List<Result> rows = new ArrayList<>();
                 grid.variants().forEach(variant -> rows.addAll(runVariant(grid, variant, grid.cases(), grid.forks())));
@@ -123,13 +126,14 @@ public final class Sweep {
     }
 
     private void runJob(Model model, Job job, int forkCount, List<Result> rows) {
-        Collector collector = new Collector(job, rows);
+        List<String> heapLimit = forkCount == 0 ? List.of() : memoryFlags(job.variant());
+        Collector collector = new Collector(job, rows, !heapLimit.isEmpty());
         if (forkCount == 0) {
             VariantRun.runAll(model, job, VariantRun.Local.of(settings), collector);
             return;
         }
         try {
-            forks.run(model.recipe().orElseThrow(), job, forkCount, memoryFlags(job.variant()), collector);
+            forks.run(model.recipe().orElseThrow(), job, forkCount, heapLimit, collector);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             for (int index = rows.size(); index < job.cases().size(); index++) {
@@ -146,16 +150,14 @@ public final class Sweep {
         }
     }
 
-    /** Under a limit on RSS, a fork sizes its heap as it would in a container of that size. */
+    /** Under a limit on RSS, a fork sizes its heap as it would in a container of that size, unless the user has sized it. */
     private List<String> memoryFlags(Variant variant) {
-        OptionalLong limit = settings.budget == null || settings.isAddedBaseline(variant)
-                ? OptionalLong.empty()
-                : settings.budget.rssBytes();
+        OptionalLong limit = settings.budget == null || settings.isAddedBaseline(variant) ? OptionalLong.empty() : settings.budget.rssBytes();
+        ForkOptions options = settings.forkOptions;
+        boolean sized = Stream.concat(options.flags().stream(), options.inheritsFlags() ? Jvm.flags().stream() : Stream.empty()).anyMatch(flag -> flag.matches("-Xm[sx].*"));
         // Below this a JVM could not even start, and its measured peak makes the clearer verdict.
         long leastUseful = 128L << 20;
-        return limit.isPresent() && limit.getAsLong() >= leastUseful
-                ? List.of("-Xmx" + limit.getAsLong() * 3 / 4 / 1024 + "k")
-                : List.of();
+        return !sized && limit.isPresent() && limit.getAsLong() >= leastUseful ? List.of("-Xmx" + limit.getAsLong() * 3 / 4 / 1024 + "k") : List.of();
     }
 
     /** Runs last, since it holds two variants in memory at once. */
@@ -200,16 +202,29 @@ public final class Sweep {
                                 textsDone);
                 return row -> row.accuracy = accuracy;
             }
-        } catch (UnsupportedOperationException | IllegalArgumentException | ChildJvm.Lost explained) {
+        } catch (UnsupportedOperationException | IllegalArgumentException explained) {
             problem = String.valueOf(explained.getMessage());
+        } catch (ChildJvm.Lost lost) {
+            if (!lost.failure().badInput()) {
+                return failedAccuracy(lost.failure().message());
+            }
+            problem = lost.failure().message();
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             problem = "the run was interrupted";
         } catch (Exception | OutOfMemoryError exception) {
-            problem = Failure.describe(exception);
+            return failedAccuracy(Failure.describe(exception));
         }
         String warning = "accuracy was not measured: " + problem;
         return row -> row.warnings.add(warning);
+    }
+
+    /** The row keeps the figures that it has. */
+    private static Consumer<Row> failedAccuracy(String why) {
+        return row -> {
+            row.status = Status.FAILED;
+            row.reason = "the accuracy pass failed: " + why;
+        };
     }
 
     /** Makes the report and tells the listeners; throws if no row succeeded. */
@@ -221,7 +236,7 @@ public final class Sweep {
                 advised.summary(),
                 advised.results());
         audience.runCompleted(report);
-        if (report.results().stream().anyMatch(Result::isOk)) {
+        if (report.results().stream().anyMatch(row -> row.isOk() || Row.OVER_MEMORY_LIMIT.equals(row.reason()))) {
             return report;
         }
         if (!failures.isEmpty() && failures.stream().allMatch(Failure::badInput)) {
@@ -248,10 +263,12 @@ public final class Sweep {
     private final class Collector implements JobEvents {
         private final Job job;
         private final List<Result> rows;
+        private final boolean heapIsLimited;
         private int announced;
         private String label = "";
 
-        Collector(Job job, List<Result> rows) {
+        Collector(Job job, List<Result> rows, boolean heapIsLimited) {
+            this.heapIsLimited = heapIsLimited;
             this.job = job;
             this.rows = rows;
         }
@@ -274,6 +291,11 @@ public final class Sweep {
 
         @Override
         public void completed(int index, Result result, @Nullable Failure cause) {
+            if (heapIsLimited && cause != null && cause.isLackOfHeap()) {
+                // That is the budget's answer, and no fault.
+                completed(index, Row.ended(job.model(), job.variant(), job.cases().get(index), Status.SKIPPED, Row.OVER_MEMORY_LIMIT), null);
+                return;
+            }
             rows.add(result);
             if (cause != null) {
                 failures.add(cause);

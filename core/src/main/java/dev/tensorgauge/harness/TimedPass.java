@@ -27,6 +27,7 @@ final class TimedPass implements StoppingRule.Pass {
     private @Nullable String warning;
     private boolean throttled;
     private boolean outOfTime;
+    private boolean toleratesErrors;
 
     /** Several callers take turns, which warms each one's buffers. */
     TimedPass(List<Caller<?>> callers, NanoClock clock) {
@@ -62,8 +63,7 @@ final class TimedPass implements StoppingRule.Pass {
         long end;
         do {
             Caller<?> caller = callers.get((int) (log.count() % callers.size()));
-            caller.call();
-            end = caller.end();
+            end = call(caller);
             long duration = Math.max(0, end - caller.start());
 
             disturbances.look(end);
@@ -84,6 +84,25 @@ final class TimedPass implements StoppingRule.Pass {
         double median = Statistics.median(Arrays.copyOf(recent, (int) Math.min(calls, recent.length)));
         windows.add(new StoppingRule.Window(
                 calls, end - begin, median, Jvm.rise(compileBefore, Jvm.compileMillis()), allocated));
+    }
+
+    /** Returns when the call ended. */
+    private long call(Caller<?> caller) throws Exception {
+        try {
+            caller.call();
+            return caller.end();
+        } catch (Exception exception) {
+            if (!toleratesErrors || exception instanceof InterruptedException) {
+                throw exception;
+            }
+            return clock.nanoTime();
+        }
+    }
+
+    /** For the warm-up of a run under load, where errors are something to count and not the end of the row. */
+    TimedPass toleratingErrors(boolean tolerates) {
+        toleratesErrors = tolerates;
+        return this;
     }
 
     @Override

@@ -1,5 +1,6 @@
 package dev.tensorgauge.harness;
 
+import dev.tensorgauge.model.Workload;
 import dev.tensorgauge.internal.Host;
 import dev.tensorgauge.internal.Jvm;
 import dev.tensorgauge.model.LoadedModel;
@@ -127,7 +128,7 @@ final class VariantRun implements AutoCloseable {
         Row row = new Row(job.model(), job.variant(), each);
         row.compute = model.compute().orElse(null);
         row.load = loadTimes;
-        row.replay = callers.get(0).workload().replay().orElse(null);
+        
         row.warnings.addAll(model.warnings());
         row.warnings.addAll(Diagnostics.ofThisJvm());
 
@@ -142,7 +143,7 @@ final class VariantRun implements AutoCloseable {
 
     private void warmUp(Row row, List<Caller<?>> callers, long origin) throws Exception {
         StoppingRule rule = Objects.requireNonNullElseGet(local.warmupRule(), job.pacing()::warmupRule);
-        TimedPass pass = new TimedPass(callers, local.clock()).run(rule, deadline, progress("warming up"));
+        TimedPass pass = new TimedPass(callers, local.clock()).toleratingErrors(row.traffic != null).run(rule, deadline, progress("warming up"));
         List<String> unsettled = pass.measurement().warnings();
         boolean judged = local.warmupRule() != null || job.pacing().warmup() == null;
         row.warmup = new Warmup(
@@ -152,7 +153,7 @@ final class VariantRun implements AutoCloseable {
                 pass.measurement().log().samples(origin));
         row.firstCallMs = pass.calls() == 0 ? null : pass.measurement().log().firstMs();
         row.warnings.addAll(unsettled);
-        callers.forEach(caller -> caller.generation().ifPresent(GenerateProfile::reset));
+        callers.forEach(Caller::rewind);
     }
 
     /** The latency pass, with the counters around it; false if the time budget left no room for a call. */
@@ -161,12 +162,14 @@ final class VariantRun implements AutoCloseable {
         long compileMillis = Jvm.compileMillis();
         long pauses = Jvm.gcPauses();
         long began = System.nanoTime();
+        Workload<?> workload = callers.get(0).workload();
+        Pacing pacing = job.replayed().isEmpty() ? job.pacing() : job.pacing().needing(workload.poolSize());
         Measurement measurement = each.traffic() != null
                 ? new LoadPass(callers, each.traffic(), each.shape().batchSize(), job, local.clock())
                         .run(deadline, progress("measuring"))
                 : new TimedPass(callers, local.clock())
                         .run(
-                                Objects.requireNonNullElseGet(local.measurementRule(), job.pacing()::measurementRule),
+                                Objects.requireNonNullElseGet(local.measurementRule(), pacing::measurementRule),
                                 deadline,
                                 progress("measuring"))
                         .measurement();
@@ -187,6 +190,11 @@ final class VariantRun implements AutoCloseable {
                 measurement.allocatedBytes() == null ? null : (double) measurement.allocatedBytes() / calls,
                 Jvm.gcPauses() - pauses);
         row.traffic = measurement.traffic();
+        long callsOfEach = Math.max(1, calls / callers.size());
+        row.replay = workload.replay(callsOfEach).orElse(null);
+        if (row.replay != null && row.replay.texts() < job.replayed().size()) {
+            row.warnings.add("only the first " + row.replay.texts() + " of " + job.replayed().size() + " texts were timed; make more calls, or shuffle the texts");
+        }
         row.measured(log.stats().orElseThrow(), log.samples(origin));
         row.tail = log.tail();
         row.firstCallMs = Objects.requireNonNullElse(row.firstCallMs, log.firstMs());

@@ -56,8 +56,8 @@ record TextModel(String name, Model.Call<List<String>, ?> body) implements Model
             }
 
             @Override
-            public Optional<Replay> replay() {
-                int used = Math.min(texts.size(), batches.size() * shape.batchSize());
+            public Optional<Replay> replay(long calls) {
+                int used = (int) Math.min(texts.size(), Math.min(calls, batches.size()) * shape.batchSize());
                 return Optional.of(new Replay(used, null, null, null, true));
             }
         };

@@ -35,8 +35,8 @@ public interface Workload<I> extends AutoCloseable {
         return OptionalLong.empty();
     }
 
-    /** What the inputs hold, if they are the user's texts. */
-    default Optional<Replay> replay() {
+    /** If the inputs are the user's texts, what so many calls held that took them in turn from the first. */
+    default Optional<Replay> replay(long calls) {
         return Optional.empty();
     }
 

@@ -14,6 +14,7 @@ public final class GenerateProfile {
     private LatencyStats.Builder firstTokens = new LatencyStats.Builder();
     private LatencyStats.Builder perToken = new LatencyStats.Builder();
     private LatencyStats.Builder gaps = new LatencyStats.Builder();
+    private long prefillNanos;
     private long promptTokens;
     private long decodedTokens;
     private GenerateTimes.Gemm gemm = GenerateTimes.Gemm.NONE;
@@ -22,6 +23,7 @@ public final class GenerateProfile {
     private int batchSize;
     private int promptLength;
     private int tokens;
+    private long began;
     private long previous;
     private long firstTokenAt;
 
@@ -38,12 +40,13 @@ public final class GenerateProfile {
         beginRequest(batchSize, promptLength, clock.nanoTime());
     }
 
-    /** Begins a request that arrived at a given reading of the clock, so that its wait in a queue counts. */
+    /** Begins a request that arrived at a given reading of the clock, so that its wait in a queue counts towards the first token. */
     public synchronized void beginRequest(int batchSize, int promptLength, long arrival) {
         this.batchSize = Require.atLeast(1, batchSize, "batch size");
         this.promptLength = Require.atLeast(0, promptLength, "prompt length");
         tokens = 0;
         previous = arrival;
+        began = clock.nanoTime();
     }
 
     /** One more token is ready, for every sample of the batch. */
@@ -56,6 +59,7 @@ public final class GenerateProfile {
         if (tokens++ == 0) {
             firstTokens.addNanos(waited);
             promptTokens += (long) batchSize * promptLength;
+            prefillNanos += Math.min(waited, Math.max(0, now - began));
             firstTokenAt = now;
         } else {
             gaps.addNanos(waited);
@@ -87,8 +91,7 @@ public final class GenerateProfile {
                 .map(first -> GenerateTimes.of(
                         first,
                         perToken.build().orElse(null),
-                        gaps.build().orElse(null),
-                        promptTokens,
+                        gaps.build().orElse(null), prefillNanos, promptTokens,
                         decodedTokens,
                         gemm));
     }
@@ -97,6 +100,7 @@ public final class GenerateProfile {
         firstTokens = new LatencyStats.Builder();
         perToken = new LatencyStats.Builder();
         gaps = new LatencyStats.Builder();
+        prefillNanos = 0;
         promptTokens = 0;
         decodedTokens = 0;
         gemm = GenerateTimes.Gemm.NONE;

@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A snapshot of a {@link GenerateProfile}. Milliseconds are means for one request; rates count the whole batch.
  *
- * @param prefillMs up to the first token
+ * @param prefillMs up to the first token, without any wait in a queue; the time to first token has that too
  * @param decodeMs from the first token to the last; null if no request had a second
  * @param timePerOutputToken one value for each request: its decode time over its tokens after the first
  * @param tokenGaps every real gap between two tokens, which shows the stalls that a mean hides
@@ -21,8 +21,7 @@ public record GenerateTimes(
         @Nullable Double gemmLmHeadMs,
         LatencyStats timeToFirstToken,
         @Nullable LatencyStats timePerOutputToken,
-        @Nullable LatencyStats tokenGaps,
-        long promptTokens,
+        @Nullable LatencyStats tokenGaps, long prefillNanos, long promptTokens,
         long decodedTokens,
         Gemm gemm) {
 
@@ -46,11 +45,10 @@ public record GenerateTimes(
     static GenerateTimes of(
             LatencyStats first,
             @Nullable LatencyStats perToken,
-            @Nullable LatencyStats gaps,
-            long promptTokens,
+            @Nullable LatencyStats gaps, long prefillNanos, long promptTokens,
             long decodedTokens,
             Gemm gemm) {
-        long prefillNanos = first.total().toNanos();
+        
         long decodeNanos = gaps == null ? 0 : gaps.total().toNanos();
         return new GenerateTimes(
                 prefillNanos / 1e6 / first.count(),
@@ -62,9 +60,7 @@ public record GenerateTimes(
                 gemm.millisEach(gemm.lmHeadNanos),
                 first,
                 perToken,
-                gaps,
-                promptTokens,
-                decodedTokens,
+                gaps, prefillNanos, promptTokens, decodedTokens,
                 gemm);
     }
 
@@ -77,7 +73,7 @@ public record GenerateTimes(
                 timeToFirstToken.merge(other.timeToFirstToken),
                 LatencyStats.mergeEither(timePerOutputToken, other.timePerOutputToken),
                 LatencyStats.mergeEither(tokenGaps, other.tokenGaps),
-                promptTokens + other.promptTokens,
+                prefillNanos + other.prefillNanos, promptTokens + other.promptTokens,
                 decodedTokens + other.decodedTokens,
                 gemm.plus(other.gemm));
     }

@@ -10,7 +10,7 @@ public enum Verdict {
     SLOWER,
     /** Less memory, or more accuracy. */
     BETTER,
-    /** More memory, less accuracy, or a row that now fails. */
+    /** More memory, less accuracy, or requests that are no longer served. */
     WORSE,
     /** Within the threshold. */
     SAME,

@@ -21,10 +21,13 @@ final class LinearStep implements Step {
     // enough for the first level are slower: each costs a trip of the sums through memory, and a loop to start.
     private static final int SLAB = 1024;
 
+    private static final float[] NO_BIAS = new float[PANEL];
+
     private final Kernels kernels;
     private final PackedMatrix weights;
     private final Activation activation;
     private final float[] bias;
+    private final int biasStride;
     private final float[] x;
     private final float @Nullable [] residual;
     private final float[] out;
@@ -36,7 +39,8 @@ final class LinearStep implements Step {
         kernels = bench.kernels();
         weights = bench.matrix(op.weight());
         activation = op.activation();
-        bias = Arrays.copyOf(op.bias() == null ? new float[0] : bench.vector(op.bias()), weights.panels() * PANEL);
+        bias = op.bias() == null ? NO_BIAS : bench.paddedVector(op.bias());
+        biasStride = op.bias() == null ? 0 : PANEL;
         x = bench.floats(op.x());
         residual = op.residual() == null ? null : bench.floats(op.residual());
         out = bench.floats(output);
@@ -83,7 +87,7 @@ final class LinearStep implements Step {
                     stageRow(row, scratch);
                 }
                 // For a lone row, as in decoding, the time is all in reading the weights, so they are widened in registers.
-                System.arraycopy(bias, panel * PANEL, scratch.first, 0, PANEL);
+                System.arraycopy(bias, panel * biasStride, scratch.first, 0, PANEL);
                 kernels.multiplyEncoded(scratch.third, paddedDepth(), weights.encoding, weights.words, weights.at(panel, 0), scratch.first);
                 finish(panel, row, 1, scratch);
             }
@@ -103,7 +107,7 @@ final class LinearStep implements Step {
     /** For many rows, each slab of encoded weights is widened once, and then serves them all at fp32's speed. */
     private void multiply(int panel, int firstRow, int count, Scratch scratch) {
         for (int row = 0; row < count; row++) {
-            System.arraycopy(bias, panel * PANEL, scratch.first, row * PANEL, PANEL);
+            System.arraycopy(bias, panel * biasStride, scratch.first, row * PANEL, PANEL);
         }
         for (int k = 0; k < weights.depth; k += SLAB) {
             int depth = Math.min(SLAB, weights.depth - k);

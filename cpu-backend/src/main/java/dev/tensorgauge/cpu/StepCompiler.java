@@ -40,7 +40,7 @@ final class StepCompiler {
                 List.of(norm(
                         norm.x(),
                         bench.vector(norm.gain()),
-                        new float[norm.gain().columns()],
+                        bench.zeros(norm.gain().columns()),
                         false,
                         norm.epsilon(),
                         output));

@@ -1,5 +1,7 @@
 package dev.tensorgauge.cpu;
 
+import java.util.Arrays;
+import java.util.HashMap;
 import dev.tensorgauge.engine.backend.BufferPlan;
 import dev.tensorgauge.engine.backend.EncodedMatrix;
 import dev.tensorgauge.engine.graph.Tensor;
@@ -11,8 +13,10 @@ import java.util.concurrent.ConcurrentHashMap;
 final class Workbench {
     private final CpuBackend backend;
     private final BufferPlan layout;
-    private final Map<Integer, float[]> floats = new ConcurrentHashMap<>();
-    private final Map<Integer, int[]> ints = new ConcurrentHashMap<>();
+    private final Map<Integer, float[]> floats = new HashMap<>();
+    private final Map<Integer, int[]> ints = new HashMap<>();
+    private final Map<Weight, float[]> padded = new HashMap<>();
+    private final Map<Integer, float[]> zeros = new HashMap<>();
 
     Workbench(CpuBackend backend, BufferPlan layout) {
         this.backend = backend;
@@ -42,6 +46,15 @@ final class Workbench {
 
     EncodedMatrix table(Weight weight) {
         return backend.held(weight, EncodedMatrix.class);
+    }
+
+    /** A vector filled up to whole panels, made once however many stages use it. */
+    float[] paddedVector(Weight weight) {
+        return padded.computeIfAbsent(weight, _ -> Arrays.copyOf(vector(weight), Math.ceilDiv(weight.columns(), Kernels.PANEL) * Kernels.PANEL));
+    }
+
+    float[] zeros(int count) {
+        return zeros.computeIfAbsent(count, float[]::new);
     }
 
     float[] vector(Weight weight) {

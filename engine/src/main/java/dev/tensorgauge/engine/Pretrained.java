@@ -197,9 +197,9 @@ public final class Pretrained implements Model {
 
     @Override
     public Optional<ModelRecipe> recipe() {
-        // Vector code makes gigabytes of garbage until it is compiled, and none after. A young generation left to grow
-        // with that would add hundreds of megabytes to the peak RSS, whatever the model's size.
-        List<String> flags = List.of("-Xmn16m");
+        // Vector code makes gigabytes of garbage until it is compiled, and none after. G1 would grow the heap for that, and
+        // add hundreds of megabytes to the peak RSS whatever the model's size.
+        List<String> flags = List.of("-XX:+UseSerialGC", "-Xmn16m");
         return Optional.of(new ModelRecipe(Factory.class.getName(), List.of(name, source().pinned(), String.valueOf(randomWeights)), flags));
     }
 
@@ -235,7 +235,7 @@ public final class Pretrained implements Model {
                             .weights()
                             .savedScheme()
                             .orElse(Scheme.FP32)
-                    : Scheme.FP32;
+                    : Scheme.of(Precision.of(source().config(LoadProfile.off()).text(Checkpoint.SAVED_PRECISION, "fp32")));
         }
         return ownScheme;
     }

@@ -59,7 +59,8 @@ class CheckpointTest {
                 "llama-v4|mlp_bias|false|mlp.down_proj.bias",
                 "llama-v4|rope_scaling|{\"type\": \"yarn\"}|\"yarn\"",
                 "llama3|quantization_config|{\"bits\": 4}|quantization_config",
-                "qwen2|use_sliding_window|true|use_sliding_window",
+                "qwen3|is_causal|false|is_causal false",
+        "qwen2|use_sliding_window|true|use_sliding_window",
                 "phi|qk_layernorm|true|qk_layernorm"
             })
     void aConfigThatCannotBeHonouredIsRefusedByName(String name, String key, String value, String message)
@@ -143,6 +144,18 @@ class CheckpointTest {
     void aHubUrlStandsForItsId(String location) {
         assertThat(((Source.Hub) Source.of(location, false, new HubSettings(Map.of()), (_, _, _) -> {})).id())
                 .isEqualTo("owner/name");
+    }
+
+    @Test
+    void sentenceTransformersFilesAreHonouredOrRefused() throws IOException {
+        Path bert = Tiny.copy("bert", scratch);
+        Files.writeString(bert.resolve("tokenizer_config.json"), "{\"model_max_length\": 33}");
+        assertThat(read(bert.toString(), false).sentences().maxTokens()).hasValue(33);
+        Files.writeString(bert.resolve("config_sentence_transformers.json"), "{\"truncate_dim\": 8}");
+        assertRefused(bert, "truncate_dim 8");
+        Path qwen = Tiny.copy("qwen3", scratch);
+        Files.copy(bert.resolve("modules.json"), qwen.resolve("modules.json"));
+        assertRefused(qwen, "pools into an embedding");
     }
 
     @Test

@@ -27,7 +27,7 @@ public sealed interface Architecture permits Encoder, Decoder {
                 "auto_map",
                 "no code of its own");
         config.refuseFlag("add_cross_attention");
-        return switch (config.text("model_type", "")) {
+        Architecture architecture = switch (config.text("model_type", "")) {
             case "bert" -> Bert.bert(config);
             case "roberta", "xlm-roberta" -> Bert.roberta(config);
             case "distilbert" -> new DistilBert(config);
@@ -41,6 +41,9 @@ public sealed interface Architecture permits Encoder, Decoder {
                         "model_type",
                         "that architecture is not supported; use bert, roberta, xlm-roberta, distilbert, gpt2, llama, qwen2, qwen3 or phi");
         };
+        boolean causal = architecture instanceof Decoder;
+        config.refuseIf(config.flag("is_causal", causal) != causal, "is_causal", "is_causal " + causal);
+        return architecture;
     }
 
     /** Every weight that a forward pass reads, with where a checkpoint keeps it. */

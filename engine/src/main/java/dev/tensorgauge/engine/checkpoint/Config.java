@@ -1,5 +1,6 @@
 package dev.tensorgauge.engine.checkpoint;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.tensorgauge.internal.Json;
 import dev.tensorgauge.internal.TextFiles;
@@ -123,7 +124,7 @@ public final class Config {
                 + (value.length() > 80 ? value.substring(0, 80) + "..." : value) + "; " + why);
     }
 
-    public String toJson() {
-        return Json.pretty(json) + "\n";
+    public String toJsonWith(String key, String value) {
+        return Json.pretty(json.<ObjectNode>deepCopy().put(key, value)) + "\n";
     }
 }

@@ -51,6 +51,7 @@ public final class HubRepository {
     private final Set<String> unknown = new TreeSet<>();
     private @Nullable String commit;
     private boolean offline;
+    private boolean reached;
 
     public HubRepository(String id, String revision, HubSettings settings, Progress progress) {
         this(id, revision, settings, progress, wait -> LockSupport.parkNanos(wait.toNanos()));
@@ -108,6 +109,7 @@ public final class HubRepository {
                 offline = true;
                 return cached;
             }
+            reached = true;
             requireFound(config, "config.json");
             if (!COMMIT.matcher(config.commit()).matches()) {
                 throw new IOException("the reply names no commit, so it is not from a Hugging Face hub");
@@ -144,6 +146,7 @@ public final class HubRepository {
         }
         try (Span _ = profile.phase(LoadProfile.DOWNLOAD)) {
             HubClient.Metadata metadata = client.head(address(commit(), name), true);
+            reached = true;
             if (metadata.status() == HttpURLConnection.HTTP_NOT_FOUND
                     && Set.of("", "EntryNotFound").contains(metadata.errorCode())) {
                 missing.add(name);
@@ -160,6 +163,11 @@ public final class HubRepository {
                             + "; nothing was kept, so try again",
                     e);
         } catch (IOException e) {
+            if (!reached && cached("config.json").isPresent()) {
+                // A commit was given, so this was the first question; the cache stands in, as it would for a branch.
+                offline = true;
+                return file(name, profile);
+            }
             throw unreachable(name + " of " + id, e);
         }
     }

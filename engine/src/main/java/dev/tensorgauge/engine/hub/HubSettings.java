@@ -1,5 +1,7 @@
 package dev.tensorgauge.engine.hub;
 
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import dev.tensorgauge.internal.TextFiles;
 import java.net.InetSocketAddress;
 import java.net.Proxy;
@@ -72,10 +74,12 @@ public final class HubSettings {
         return first(name, name.toUpperCase(Locale.ROOT))
                 .filter(_ -> !exempt)
                 .map(value -> URI.create(value.contains("://") ? value : "http://" + value))
-                .map(proxy -> new Proxy(
-                        Proxy.Type.HTTP,
-                        InetSocketAddress.createUnresolved(
-                                proxy.getHost(), proxy.getPort() < 0 ? 80 : proxy.getPort())));
+                .map(proxy -> {
+                    if (proxy.getUserInfo() != null || proxy.getHost() == null) {
+                        throw new IllegalArgumentException(name.toUpperCase(Locale.ROOT) + " has a password or no host, which is not supported; download the model with Python first, and set HF_HUB_OFFLINE=1");
+                    }
+                    return new Proxy(Proxy.Type.HTTP, InetSocketAddress.createUnresolved(proxy.getHost(), proxy.getPort() < 0 ? 80 : proxy.getPort()));
+                });
     }
 
     private Path home() {
@@ -104,7 +108,8 @@ public final class HubSettings {
     }
 
     /** Python finds the home folder through HOME, where Java asks the user database. */
-    private Path path(String text) {
+    private Path path(String written) {
+        String text = Pattern.compile("\\$\\{?(\\w+)}?").matcher(written).replaceAll(name -> Matcher.quoteReplacement(variables.getOrDefault(name.group(1), name.group())));
         return Path.of(
                 text.startsWith("~")
                         ? first("HOME").orElse(System.getProperty("user.home")) + text.substring(1)

@@ -1,5 +1,6 @@
 package dev.tensorgauge.engine.inference;
 
+import java.util.function.LongFunction;
 import dev.tensorgauge.model.OpTime;
 import dev.tensorgauge.model.Replay;
 import dev.tensorgauge.model.Shape;
@@ -26,13 +27,13 @@ public final class TokenWorkload implements Workload<int[][]> {
     private final Program program;
     private final BiFunction<Integer, RandomGenerator, int[][]> batches;
     private final int poolSize;
-    private final @Nullable Replay replay;
+    private final LongFunction<Optional<Replay>> replay;
 
     private TokenWorkload(
             Program program,
             BiFunction<Integer, RandomGenerator, int[][]> batches,
             int poolSize,
-            @Nullable Replay replay) {
+            LongFunction<Optional<Replay>> replay) {
         this.program = program;
         this.batches = batches;
         this.poolSize = poolSize;
@@ -49,8 +50,7 @@ public final class TokenWorkload implements Workload<int[][]> {
                                 .toArray())
                         .limit(shape.batchSize())
                         .toArray(int[][]::new),
-                RANDOM_BATCHES,
-                null);
+                RANDOM_BATCHES, _ -> Optional.empty());
     }
 
     /** Batches texts in the order given, each batch padded to its longest. */
@@ -64,19 +64,18 @@ public final class TokenWorkload implements Workload<int[][]> {
                         .toArray(int[][]::new))
                 .toList();
         batches.forEach(batch -> network.check(batch, shape.newTokens()));
-        List<String> used = texts.subList(0, Math.min(texts.size(), dealt.size() * shape.batchSize()));
-        double real = (double) batches.stream()
-                .flatMap(Stream::of)
-                .mapToLong(ids -> ids.length)
-                .sum();
-        double computed = (double) batches.stream()
-                .mapToLong(batch -> (long) batch.length * Program.longest(batch))
-                .sum();
-        int truncated = (int) used.stream()
-                .filter(text -> Objects.requireNonNull(encoded.get(text)).truncated())
-                .count();
-        Replay replay = new Replay(
-                used.size(), real / batches.size() / shape.batchSize(), 1 - real / computed, truncated, false);
+        LongFunction<Optional<Replay>> replay = calls -> {
+            double real = 0;
+            double computed = 0;
+            for (int index = 0; index < batches.size(); index++) {
+                long times = Math.ceilDiv(calls - index, batches.size());
+                real += (double) times * Stream.of(batches.get(index)).mapToLong(ids -> ids.length).sum();
+                computed += (double) times * shape.batchSize() * Program.longest(batches.get(index));
+            }
+            List<String> used = texts.subList(0, (int) Math.min(texts.size(), Math.min(calls, batches.size()) * shape.batchSize()));
+            int truncated = (int) used.stream().filter(text -> Objects.requireNonNull(encoded.get(text)).truncated()).count();
+            return Optional.of(new Replay(used.size(), real / calls / shape.batchSize(), 1 - real / computed, truncated, false));
+        };
         Set<Integer> lengths = batches.stream().map(Program::longest).collect(Collectors.toSet());
         return new TokenWorkload(
                 network.compile(shape.batchSize(), lengths, shape.newTokens()),
@@ -111,8 +110,8 @@ public final class TokenWorkload implements Workload<int[][]> {
     }
 
     @Override
-    public Optional<Replay> replay() {
-        return Optional.ofNullable(replay);
+    public Optional<Replay> replay(long calls) {
+        return replay.apply(calls);
     }
 
     @Override
