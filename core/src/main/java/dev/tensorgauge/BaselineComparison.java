@@ -57,7 +57,9 @@ public final class BaselineComparison {
         return this;
     }
 
-    /** The standard deviation of a median between runs, as a fraction of it, for rows with few forks; 0.10 by default. */
+    /**
+     * The standard deviation of a median between runs, as a fraction of it, for rows with few forks; 0.10 by default.
+     */
     public BaselineComparison runVariation(double fraction) {
         runVariation = Require.fraction(fraction, "the variation between runs");
         return this;
@@ -97,7 +99,10 @@ public final class BaselineComparison {
             if (!Objects.equals(old.compute(), now.compute())) {
                 warnings.add("the compute path changed from " + old.compute() + " to " + now.compute());
             }
-            if (old.traffic() != null && old.traffic().isClean() && now.traffic() != null && !now.traffic().isClean()) {
+            if (old.traffic() != null
+                    && old.traffic().isClean()
+                    && now.traffic() != null
+                    && !now.traffic().isClean()) {
                 changes.add(change(name, Change.STATUS, null, null, Interval.UNBOUNDED, Verdict.WORSE));
                 warnings.add(old.label() + " is now overloaded, or no longer serves every request");
             }

@@ -49,19 +49,37 @@ final class CallLoop implements LongConsumer {
     }
 
     @Override
-    @SuppressWarnings("ReferenceEquality")
     public void accept(long calls) {
-        for (long call = 0; call < calls; call++) {
-            if (objects != null) {
-                Object result = objects.get();
-                if (result == neverReturned || (call & 1023) == 0) {
-                    escaped = result;
-                }
-            } else if ((longs != null
-                            ? longs.getAsLong()
-                            : Double.doubleToRawLongBits(
-                                    Objects.requireNonNull(doubles).getAsDouble()))
-                    == unlikely) {
+        if (objects != null) {
+            consume(objects, calls);
+        } else if (longs != null) {
+            consume(longs, calls);
+        } else {
+            consume(Objects.requireNonNull(doubles), calls);
+        }
+    }
+
+    @SuppressWarnings("ReferenceEquality")
+    private void consume(Supplier<?> body, long calls) {
+        for (long left = calls; left > 0; left--) {
+            Object result = body.get();
+            if (result == neverReturned || (left & 1023) == 1) {
+                escaped = result;
+            }
+        }
+    }
+
+    private void consume(LongSupplier body, long calls) {
+        for (long left = calls; left > 0; left--) {
+            if (body.getAsLong() == unlikely) {
+                escaped = this;
+            }
+        }
+    }
+
+    private void consume(DoubleSupplier body, long calls) {
+        for (long left = calls; left > 0; left--) {
+            if (Double.doubleToRawLongBits(body.getAsDouble()) == unlikely) {
                 escaped = this;
             }
         }

@@ -1,12 +1,11 @@
 package dev.tensorgauge;
 
-import dev.tensorgauge.profile.GenerateTimes;
-import java.util.concurrent.Semaphore;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
 import dev.tensorgauge.model.Model;
 import dev.tensorgauge.model.Shape;
+import dev.tensorgauge.profile.GenerateTimes;
 import dev.tensorgauge.report.BudgetCheck;
 import dev.tensorgauge.report.Report;
 import dev.tensorgauge.report.Result;
@@ -20,6 +19,7 @@ import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.CyclicBarrier;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
@@ -117,7 +117,16 @@ class LoadTest {
     @Test
     void anErrorInTheWarmUpDoesNotEndARunUnderLoad() {
         Model model = clock.model("m", call -> (double) (10 / (call % 10)));
-        assertThat(of(model).warmup(20).callers(1).iterations(100).run().results().get(0).traffic().errors()).isEqualTo(10);
+        assertThat(of(model)
+                        .warmup(20)
+                        .callers(1)
+                        .iterations(100)
+                        .run()
+                        .results()
+                        .get(0)
+                        .traffic()
+                        .errors())
+                .isEqualTo(10);
     }
 
     @Test
@@ -126,7 +135,14 @@ class LoadTest {
             clock.advanceMillis(30);
             sink.token();
         });
-        GenerateTimes times = of(model).generate(1).rates(30).iterations(500).run().results().get(0).generate();
+        GenerateTimes times = of(model)
+                .generate(1)
+                .rates(30)
+                .iterations(500)
+                .run()
+                .results()
+                .get(0)
+                .generate();
         assertThat(times.prefillMs()).isEqualTo(30);
         assertThat(times.timeToFirstToken().mean()).isGreaterThan(Duration.ofMillis(60));
     }
@@ -141,15 +157,29 @@ class LoadTest {
                 never.acquireUninterruptibly();
             }
         });
-        TrafficStats traffic = of(model).rates(100).iterations(50).timeout(Duration.ofSeconds(1)).run().results().get(0).traffic();
+        TrafficStats traffic = of(model)
+                .rates(100)
+                .iterations(50)
+                .timeout(Duration.ofSeconds(1))
+                .run()
+                .results()
+                .get(0)
+                .traffic();
         never.release();
-        assertThat(traffic).extracting(TrafficStats::completed, TrafficStats::timeouts).containsExactly(10L, 40L);
+        assertThat(traffic)
+                .extracting(TrafficStats::completed, TrafficStats::timeouts)
+                .containsExactly(10L, 40L);
     }
 
     @Test
     void aSearchRaisesTheRateWhenBatchesFillTooSlowly() {
-        // Capacity is 6,400 a second. At half of it a batch takes 20 ms to fill, which with the call's 10 is over the limit.
-        Report report = of(clock.model("m", call -> 10)).batchSizes(64).callers(1).budget("p99<29ms").search();
+        // Capacity is 6,400 a second. At half of it a batch takes 20 ms to fill, which with the call's 10 is over the
+        // limit.
+        Report report = of(clock.model("m", call -> 10))
+                .batchSizes(64)
+                .callers(1)
+                .budget("p99<29ms")
+                .search();
         assertThat(report.summary().deployment().requestsPerSec()).isBetween(4000.0, 6400.0);
     }
 

@@ -221,8 +221,12 @@ class SuiteTest {
     @Test
     void aVariantThatFailsAShapeIsNeverTheBest() {
         Model fragile = Model.of("fragile", Shape::batchSize, size -> clock.advanceMillis((double) (1 / (2 - size))));
-        Model model = Model.ofPrecisions("m", Map.of(Precision.FP32, clock.model("sturdy", call -> 20), Precision.INT8, fragile));
-        Report report = Suite.of(model).profile(SuiteProfile.of("two", 5, 0, List.of(Shape.of(1), Shape.of(2)), List.of(Precision.INT8))).clock(clock).run();
+        Model model = Model.ofPrecisions(
+                "m", Map.of(Precision.FP32, clock.model("sturdy", call -> 20), Precision.INT8, fragile));
+        Report report = Suite.of(model)
+                .profile(SuiteProfile.of("two", 5, 0, List.of(Shape.of(1), Shape.of(2)), List.of(Precision.INT8)))
+                .clock(clock)
+                .run();
         assertThat(report.summary().models().get(0).bestPrecision()).isEqualTo("fp32");
     }
 

@@ -1,7 +1,5 @@
 package dev.tensorgauge.benchmarks;
 
-import java.util.ArrayDeque;
-import java.util.Deque;
 import dev.tensorgauge.Benchmark;
 import dev.tensorgauge.engine.Pretrained;
 import dev.tensorgauge.internal.Host;
@@ -18,8 +16,10 @@ import java.lang.foreign.MemorySegment;
 import java.lang.management.ManagementFactory;
 import java.nio.ByteOrder;
 import java.nio.file.Path;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Deque;
 import java.util.DoubleSummaryStatistics;
 import java.util.List;
 import java.util.Objects;
@@ -28,6 +28,7 @@ import java.util.stream.Collectors;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 import jdk.incubator.vector.FloatVector;
+
 /** What only a fresh JVM can show: load time, peak RSS, the time to full speed, and whether every JVM gets there. */
 public final class FreshJvms {
     private static final int JVMS = 10;
@@ -38,11 +39,12 @@ public final class FreshJvms {
     /** A child, which prints its findings as a line of numbers. */
     public static void main(String[] arguments) throws Exception {
         int threads = Integer.parseInt(arguments[1]);
-        DoubleStream findings = switch (arguments[0]) {
-            case "ours" -> loadOurs(arguments[2], threads);
-            case "onnx" -> loadOnnx(arguments[2], threads);
-            default -> reachSpeed(arguments[2], threads, arguments[0]);
-        };
+        DoubleStream findings =
+                switch (arguments[0]) {
+                    case "ours" -> loadOurs(arguments[2], threads);
+                    case "onnx" -> loadOnnx(arguments[2], threads);
+                    default -> reachSpeed(arguments[2], threads, arguments[0]);
+                };
         System.out.println(findings.mapToObj(String::valueOf).collect(Collectors.joining(" ")));
     }
 
@@ -66,16 +68,28 @@ public final class FreshJvms {
         for (int i = 0; i < 30; i++) {
             call.run();
         }
-        return DoubleStream.of(loadMillis, Objects.requireNonNull(Host.resident().peak()) / 0x1p20);
+        return DoubleStream.of(
+                loadMillis, Objects.requireNonNull(Host.resident().peak()) / 0x1p20);
     }
 
-    /** Gives the JVM's age when five calls running first came within 25% of its final speed, that speed, and its allocation. */
+    /**
+     * Gives the JVM's age when five calls running first came within 25% of its final speed, that speed, and its
+     * allocation.
+     */
     private static DoubleStream reachSpeed(String folder, int threads, String host) throws Exception {
         if (host.equals("segments")) {
             useVectorsOnHeapSegments();
         }
-        for (Precision other : host.equals("precisions") ? List.of(Precision.INT4, Precision.FP16, Precision.INT8) : List.<Precision>of()) {
-            Benchmark.of(Pretrained.of(folder)).precisions(other).threads(threads).sequenceLengths(1, 32).warmup(30).iterations(1).run();
+        for (Precision other : host.equals("precisions")
+                ? List.of(Precision.INT4, Precision.FP16, Precision.INT8)
+                : List.<Precision>of()) {
+            Benchmark.of(Pretrained.of(folder))
+                    .precisions(other)
+                    .threads(threads)
+                    .sequenceLengths(1, 32)
+                    .warmup(30)
+                    .iterations(1)
+                    .run();
         }
         try (Ours ours = new Ours(folder, Precision.FP32, threads, SHAPE)) {
             double[] millis = new double[200];
@@ -87,8 +101,12 @@ public final class FreshJvms {
                 millis[call] = (System.nanoTime() - start) / 1e6;
             }
             double steady = Statistics.median(Arrays.copyOfRange(millis, 150, 200));
-            int first = IntStream.range(0, 195).filter(call -> Arrays.stream(millis, call, call + 5).allMatch(each -> each < 1.25 * steady)).findFirst().orElse(199);
-            double allocated = Objects.requireNonNull(MemoryProfiler.allocatedPerCall(20, ours::run).onAllThreads());
+            int first = IntStream.range(0, 195)
+                    .filter(call -> Arrays.stream(millis, call, call + 5).allMatch(each -> each < 1.25 * steady))
+                    .findFirst()
+                    .orElse(199);
+            double allocated = Objects.requireNonNull(
+                    MemoryProfiler.allocatedPerCall(20, ours::run).onAllThreads());
             return DoubleStream.of(ages[first], steady, allocated);
         }
     }
@@ -97,15 +115,19 @@ public final class FreshJvms {
     private static void useVectorsOnHeapSegments() {
         MemorySegment heap = MemorySegment.ofArray(new float[1024]);
         for (int i = 0; i < 5_000_000; i++) {
-            FloatVector.fromMemorySegment(FloatVector.SPECIES_PREFERRED, heap, i % 512, ByteOrder.nativeOrder()).add(1).intoMemorySegment(heap, 0, ByteOrder.nativeOrder());
+            FloatVector.fromMemorySegment(FloatVector.SPECIES_PREFERRED, heap, i % 512, ByteOrder.nativeOrder())
+                    .add(1)
+                    .intoMemorySegment(heap, 0, ByteOrder.nativeOrder());
         }
     }
 
     private static float[] child(String kind, int threads, String model, List<String> flags) throws IOException {
-        List<String> command = new ArrayList<>(List.of(ForkOptions.inherited().java().toString()));
+        List<String> command =
+                new ArrayList<>(List.of(ForkOptions.inherited().java().toString()));
         command.addAll(Jvm.flags());
         command.addAll(flags);
-        command.addAll(List.of("-cp", System.getProperty("java.class.path"), FreshJvms.class.getName(), kind, "" + threads, model));
+        command.addAll(List.of(
+                "-cp", System.getProperty("java.class.path"), FreshJvms.class.getName(), kind, "" + threads, model));
         Process process = new ProcessBuilder(command).redirectErrorStream(true).start();
         List<String> lines = process.inputReader().lines().toList();
         if (process.onExit().join().exitValue() != 0) {
@@ -116,18 +138,22 @@ public final class FreshJvms {
 
     private static String miniLmFolder() throws IOException {
         Pretrained.of(Peers.MINILM).open().close();
-        return String.valueOf(Path.of(PythonPeer.file(Peers.MINILM, "config.json")).getParent());
+        return String.valueOf(
+                Path.of(PythonPeer.file(Peers.MINILM, "config.json")).getParent());
     }
 
     static void againstOnnxRuntime(int threads) throws Exception {
         String folder = miniLmFolder();
         String onnx = PythonPeer.file(Peers.MINILM_ONNX, "onnx/model.onnx");
-        for (List<String> flags : List.of(Pretrained.of(folder).recipe().orElseThrow().jvmFlags(), List.<String>of())) {
+        for (List<String> flags :
+                List.of(Pretrained.of(folder).recipe().orElseThrow().jvmFlags(), List.<String>of())) {
             // Each child gives both figures, so the second table replays the first one's children.
             Deque<Float> ourPeaks = new ArrayDeque<>();
             Deque<Float> theirPeaks = new ArrayDeque<>();
             String note = flags.isEmpty() ? "the JVM's defaults" : String.join(" ", flags);
-            Rounds.of(() -> loadTime(child("ours", threads, folder, flags), ourPeaks), () -> loadTime(child("onnx", threads, onnx, flags), theirPeaks))
+            Rounds.of(
+                            () -> loadTime(child("ours", threads, folder, flags), ourPeaks),
+                            () -> loadTime(child("onnx", threads, onnx, flags), theirPeaks))
                     .print("MiniLM load in a fresh JVM, ONNX Runtime", 0, 1, note);
             Rounds.of(ourPeaks::remove, theirPeaks::remove).print("MiniLM peak RSS in MB, ONNX Runtime", 0, 1, note);
         }
@@ -140,7 +166,9 @@ public final class FreshJvms {
 
     static void run() throws IOException {
         String folder = miniLmFolder();
-        System.out.println("| Host, " + JVMS + " JVMs each | Threads | Seconds to steady speed | MiniLM 1x128, ms | Bytes allocated per call |\n|---|---|---|---|---|");
+        System.out.println(
+                "| Host, " + JVMS
+                        + " JVMs each | Threads | Seconds to steady speed | MiniLM 1x128, ms | Bytes allocated per call |\n|---|---|---|---|---|");
         for (String host : List.of("plain 1", "plain 2", "precisions 2", "segments 2")) {
             String[] parts = host.split(" ", -1);
             List<float[]> findings = new ArrayList<>();
@@ -148,10 +176,19 @@ public final class FreshJvms {
                 findings.add(child(parts[0], Integer.parseInt(parts[1]), folder, List.of()));
             }
             IntFunction<String> range = column -> {
-                DoubleSummaryStatistics all = findings.stream().mapToDouble(each -> each[column]).summaryStatistics();
+                DoubleSummaryStatistics all =
+                        findings.stream().mapToDouble(each -> each[column]).summaryStatistics();
                 return Units.number(all.getMin()) + "-" + Units.number(all.getMax());
             };
-            System.out.println("| " + String.join(" | ", parts[0], parts[1], parts[0].equals("plain") ? range.apply(0) : "", range.apply(1), range.apply(2)) + " |");
+            System.out.println("| "
+                    + String.join(
+                            " | ",
+                            parts[0],
+                            parts[1],
+                            parts[0].equals("plain") ? range.apply(0) : "",
+                            range.apply(1),
+                            range.apply(2))
+                    + " |");
         }
     }
 }

@@ -16,7 +16,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Function;
-/** How often the live gate is right, at its defaults, on the real MiniLM: with identical code, and with a planted slowdown. */
+
+/**
+ * How often the live gate is right, at its defaults, on the real MiniLM: with identical code, and with a planted
+ * slowdown.
+ */
 public final class GateTrials implements ModelFactory {
     /** MiniLM at 1x16 on one thread, spinning after each call for a given share of the call's own time. */
     @Override
@@ -34,16 +38,29 @@ public final class GateTrials implements ModelFactory {
     }
 
     static void run(int trials) {
-        String pinned = Pretrained.of(Peers.MINILM).recipe().orElseThrow().arguments().get(1);
-        Function<String, Contender> slowedBy = share -> Contender.of(new ModelRecipe(GateTrials.class.getName(), List.of(pinned, share)), ForkOptions.inherited());
+        String pinned =
+                Pretrained.of(Peers.MINILM).recipe().orElseThrow().arguments().get(1);
+        Function<String, Contender> slowedBy = share -> Contender.of(
+                new ModelRecipe(GateTrials.class.getName(), List.of(pinned, share)), ForkOptions.inherited());
         Map<String, Map<Verdict, Integer>> counts = new TreeMap<>();
         for (int trial = 1; trial <= trials; trial++) {
             for (String planted : List.of("0", "0.1")) {
                 long start = System.nanoTime();
-                Change change = Comparison.of(slowedBy.apply("0"), slowedBy.apply(planted)).seed(trial).run().changes().getFirst();
+                Change change = Comparison.of(slowedBy.apply("0"), slowedBy.apply(planted))
+                        .seed(trial)
+                        .run()
+                        .changes()
+                        .getFirst();
                 counts.computeIfAbsent(planted, _ -> new TreeMap<>()).merge(change.verdict(), 1, Integer::sum);
-                System.out.println(Units.format("trial %d, planted %s: %s, ratio %.3f over %d pairs in %.0f s; so far %s",
-                        trial, planted, change.verdict(), change.ratio(), change.pairRatios().size(), (System.nanoTime() - start) / 1e9, counts));
+                System.out.println(Units.format(
+                        "trial %d, planted %s: %s, ratio %.3f over %d pairs in %.0f s; so far %s",
+                        trial,
+                        planted,
+                        change.verdict(),
+                        change.ratio(),
+                        change.pairRatios().size(),
+                        (System.nanoTime() - start) / 1e9,
+                        counts));
             }
         }
     }

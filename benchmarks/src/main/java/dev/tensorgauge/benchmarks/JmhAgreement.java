@@ -1,26 +1,33 @@
 package dev.tensorgauge.benchmarks;
 
-import org.openjdk.jmh.annotations.Mode;
-import org.openjdk.jmh.annotations.State;
 import dev.tensorgauge.Microbenchmark;
 import dev.tensorgauge.internal.Units;
 import dev.tensorgauge.model.Model;
+import dev.tensorgauge.model.ModelFactory;
+import dev.tensorgauge.report.MicroReport;
 import dev.tensorgauge.report.Result;
 import java.math.BigInteger;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.DoubleSummaryStatistics;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Random;
 import java.util.SplittableRandom;
+import java.util.TreeMap;
 import java.util.function.Supplier;
 import org.openjdk.jmh.annotations.Benchmark;
+import org.openjdk.jmh.annotations.Mode;
 import org.openjdk.jmh.annotations.Scope;
+import org.openjdk.jmh.annotations.State;
 
 /** The same workloads under JMH and under our two harnesses, in turns. */
 @State(Scope.Thread)
 public class JmhAgreement {
-    private static final int ROUNDS = 11;
 
     private final long[] longs = new SplittableRandom(1).longs(200_000).toArray();
     private final byte[] bytes = new byte[1 << 20];
@@ -74,35 +81,76 @@ public class JmhAgreement {
         }
     }
 
-    static void run() throws Exception {
+    static void run(List<String> only) throws Exception {
         JmhAgreement work = new JmhAgreement();
         System.out.println("| Workload (ns) | Ours | JMH | JMH over ours (range) | |\n|---|---|---|---|---|");
-        micro("mix32", new Microbenchmark().addLong("case", work::mix32));
-        micro("mix600", new Microbenchmark().addLong("case", work::mix600));
-        micro("digest32k", new Microbenchmark().add("case", work::digest32k));
-        macro("mix200k", work::mix200k);
-        macro("digest1m", work::digest1m);
-        macro("modPow", work::modPow);
+        Map<String, Microbenchmark> micros = new TreeMap<>(Map.of(
+                "mix32", new Microbenchmark().addLong("case", work::mix32),
+                "mix600", new Microbenchmark().addLong("case", work::mix600),
+                "digest32k", new Microbenchmark().add("case", work::digest32k)));
+        for (String method :
+                only.isEmpty() ? List.of("mix32", "mix600", "digest32k", "mix200k", "digest1m", "modPow") : only) {
+            Microbenchmark micro = micros.get(method);
+            if (micro != null) {
+                micro(method, micro);
+            } else {
+                macro(method);
+            }
+        }
     }
 
-    /** Our best round against JMH's own score, the mean. */
+    /** Our best round against JMH's best iteration, and our median round against its score, which is the mean. */
     private static void micro(String method, Microbenchmark ours) throws Exception {
         ours.warmUpFor(Duration.ofMillis(400));
-        Rounds.of(ROUNDS, () -> 1e3 * ours.run().get("case").bestMicros(),
-                        () -> Jmh.run(Jmh.brief(JmhAgreement.class, method, Mode.AverageTime)).getPrimaryResult().getScore())
-                .print("Microbenchmark, " + method, 0, 1, "");
+        Deque<Double> medians = new ArrayDeque<>();
+        Deque<Double> scores = new ArrayDeque<>();
+        Rounds.Side ourBest = () -> {
+            MicroReport.Case result = ours.run().get("case");
+            medians.add(1e3 * result.medianMicros());
+            return 1e3 * result.bestMicros();
+        };
+        Rounds.Side theirBest = () -> {
+            var result = Jmh.run(Jmh.brief(JmhAgreement.class, method, Mode.AverageTime))
+                    .getPrimaryResult();
+            scores.add(result.getScore());
+            return result.getStatistics().getMin();
+        };
+        Rounds.of(ourBest, theirBest).print("Microbenchmark, " + method, 0, 1, "best against best");
+        Rounds.of(medians::remove, scores::remove).print("Microbenchmark, " + method, 0, 1, "median against score");
     }
 
-    /** Median against median, with our defaults. */
-    private static void macro(String method, Supplier<Object> call) throws Exception {
+    /** Builds a workload in a fork: a JVM that has run the others would have compiled some of it already. */
+    public static final class Factory implements ModelFactory {
+        @Override
+        public Model create(List<String> arguments) {
+            JmhAgreement work = new JmhAgreement();
+            Map<String, Supplier<Object>> calls =
+                    Map.of("mix200k", work::mix200k, "digest1m", work::digest1m, "modPow", work::modPow);
+            Supplier<Object> call = Objects.requireNonNull(calls.get(arguments.getFirst()));
+            return Model.of(arguments.getFirst(), _ -> call, Supplier::get);
+        }
+    }
+
+    /** Median against median, each in a fresh JVM, with our defaults. */
+    private static void macro(String method) throws Exception {
         DoubleSummaryStatistics seconds = new DoubleSummaryStatistics();
         Rounds.Side ours = () -> {
             long start = System.nanoTime();
-            Result row = dev.tensorgauge.Benchmark.of(Model.of(method, _ -> call, Supplier::get)).run().results().getFirst();
+            Result row = dev.tensorgauge.Benchmark.of(Model.fromFactory(Factory.class, method))
+                    .forks(1)
+                    .run()
+                    .results()
+                    .getFirst();
             seconds.accept((System.nanoTime() - start) / 1e9);
             return 1e6 * row.percentileMs(50).orElseThrow();
         };
-        Rounds rounds = Rounds.of(ROUNDS, ours, () -> Jmh.run(Jmh.brief(JmhAgreement.class, method, Mode.SampleTime)).getPrimaryResult().getStatistics().getPercentile(50));
+        Rounds rounds = Rounds.of(
+                ours,
+                () -> Jmh.run(Jmh.brief(JmhAgreement.class, method, Mode.SampleTime)
+                                .warmupIterations(20))
+                        .getPrimaryResult()
+                        .getStatistics()
+                        .getPercentile(50));
         rounds.print("Benchmark, " + method, 0, 1, Units.format("ours took %.1f s at most", seconds.getMax()));
     }
 }

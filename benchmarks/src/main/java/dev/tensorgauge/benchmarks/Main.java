@@ -2,6 +2,7 @@ package dev.tensorgauge.benchmarks;
 
 import java.util.List;
 import java.util.stream.Stream;
+
 /** Picks a benchmark by its name. */
 public final class Main {
     public static void main(String[] arguments) throws Exception {
@@ -11,11 +12,12 @@ public final class Main {
             case "jvms" -> FreshJvms.run();
             case "scale" -> Scale.run();
             case "profiler" -> ProfilerCost.run();
-            case "jmh" -> JmhAgreement.run();
+            case "jmh" -> JmhAgreement.run(rest);
             case "graph" -> GraphBookkeeping.run();
             case "gate" -> GateTrials.run(rest.isEmpty() ? 40 : Integer.parseInt(rest.getFirst()));
             default -> {
-                System.err.println("usage: benchmarks/run peers [gemm|encoder|precisions|decoder|avx2|load]... | jvms | scale | profiler | jmh | graph | gate [TRIALS]");
+                System.err.println(
+                        "usage: benchmarks/run peers [gemm|encoder|precisions|decoder|avx2|load]... | jvms | scale | profiler | jmh [WORKLOAD]... | graph | gate [TRIALS]");
                 System.exit(2);
             }
         }

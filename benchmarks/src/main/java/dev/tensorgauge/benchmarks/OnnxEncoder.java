@@ -8,6 +8,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+
 /** A BERT in ONNX Runtime, at its best settings: every graph optimization, and spinning threads. */
 final class OnnxEncoder implements AutoCloseable {
     private final OrtEnvironment environment = OrtEnvironment.getEnvironment();
@@ -26,7 +27,11 @@ final class OnnxEncoder implements AutoCloseable {
     void feed(int[][] ids) throws OrtException {
         inputs.values().forEach(OnnxTensor::close);
         for (String name : session.getInputNames()) {
-            long[][] values = Stream.of(ids).map(row -> IntStream.of(row).mapToLong(id -> name.equals("input_ids") ? id : name.equals("attention_mask") ? 1 : 0).toArray()).toArray(long[][]::new);
+            long[][] values = Stream.of(ids)
+                    .map(row -> IntStream.of(row)
+                            .mapToLong(id -> name.equals("input_ids") ? id : name.equals("attention_mask") ? 1 : 0)
+                            .toArray())
+                    .toArray(long[][]::new);
             inputs.put(name, OnnxTensor.createTensor(environment, values));
         }
     }

@@ -12,6 +12,7 @@ import java.util.Objects;
 import java.util.SplittableRandom;
 import java.util.random.RandomGenerator;
 import java.util.stream.Stream;
+
 /** One shape of a checkpoint on our engine, with one fixed input. */
 final class Ours implements AutoCloseable {
     final Session session;
@@ -23,7 +24,10 @@ final class Ours implements AutoCloseable {
         session = Pretrained.of(model).open(new Variant("cpu", precision, threads));
         workload = (Workload<int[][]>) session.prepare(shape);
         RandomGenerator random = new SplittableRandom(1);
-        ids = Stream.generate(() -> random.ints(shape.sequenceLength(), 1000, 20_000).toArray()).limit(shape.batchSize()).toArray(int[][]::new);
+        ids = Stream.generate(
+                        () -> random.ints(shape.sequenceLength(), 1000, 20_000).toArray())
+                .limit(shape.batchSize())
+                .toArray(int[][]::new);
     }
 
     void run() throws Exception {
@@ -36,7 +40,10 @@ final class Ours implements AutoCloseable {
         profile.beginRequest(1, ids[0].length);
         workload.call(ids, profile::token);
         profile.endRequest();
-        return Objects.requireNonNull(profile.snapshot().orElseThrow().timePerOutputToken()).mean().toNanos() / 1e6;
+        return Objects.requireNonNull(profile.snapshot().orElseThrow().timePerOutputToken())
+                        .mean()
+                        .toNanos()
+                / 1e6;
     }
 
     float[] output() {

@@ -35,14 +35,19 @@ import java.util.Objects;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-/** Us and the peers in turns, on the same models, shapes and threads, all in a JVM that has already run several precisions. */
+
+/**
+ * Us and the peers in turns, on the same models, shapes and threads, all in a JVM that has already run several
+ * precisions.
+ */
 final class Peers {
     static final String MINILM = "sentence-transformers/all-MiniLM-L6-v2";
     static final String MINILM_ONNX = "Xenova/all-MiniLM-L6-v2";
     private static final String BERT = "google-bert/bert-base-uncased";
     private static final String SMOLLM = "HuggingFaceTB/SmolLM2-135M-Instruct";
     private static final int NEW_TOKENS = 33;
-    private static final Map<Precision, String> GGUF_TYPES = Map.of(Precision.FP16, "F16", Precision.INT8, "Q8_0", Precision.INT4, "Q4_0");
+    private static final Map<Precision, String> GGUF_TYPES =
+            Map.of(Precision.FP16, "F16", Precision.INT8, "Q8_0", Precision.INT4, "Q4_0");
     private static final List<Precision> NARROW = List.of(Precision.FP16, Precision.INT8, Precision.INT4);
 
     private final int threads;
@@ -57,9 +62,12 @@ final class Peers {
         for (int threads = 1; threads <= 2; threads++) {
             Peers peers = new Peers(threads);
             try (Session session = Pretrained.of(SMOLLM).open(Variant.DEFAULT.withThreads(threads))) {
-                System.out.println("\nThreads: " + threads + ", " + session.compute().orElseThrow() + ", " + session.limits().orElseThrow());
+                System.out.println(
+                        "\nThreads: " + threads + ", " + session.compute().orElseThrow() + ", "
+                                + session.limits().orElseThrow());
             }
-            System.out.println("\n| Work (ms unless named) | Ours | Other | Our speed (range) | |\n|---|---|---|---|---|");
+            System.out.println(
+                    "\n| Work (ms unless named) | Ours | Other | Our speed (range) | |\n|---|---|---|---|---|");
             Map<String, Section.VoidBody<Exception>> all = new LinkedHashMap<>();
             all.put("precisions", peers::precisions);
             all.put("gemm", peers::gemm);
@@ -80,9 +88,14 @@ final class Peers {
             int m = size[0];
             int n = size[1];
             int k = size[2];
-            try (Backend backend = BackendProvider.named("cpu").open(threads); PythonPeer blas = new PythonPeer("openblas.py", "" + threads, "" + m, "" + n, "" + k)) {
+            try (Backend backend = BackendProvider.named("cpu").open(threads);
+                    PythonPeer blas = new PythonPeer("openblas.py", "" + threads, "" + m, "" + n, "" + k)) {
                 Weight weight = new Weight("w", Weight.Kind.MATRIX, Role.OTHER, n, k);
-                backend.hold(weight, new EncodedMatrix(Encoding.FP32, n, k, MemorySegment.ofArray(pattern(n * k, 251)), MemorySegment.NULL), LoadProfile.off());
+                backend.hold(
+                        weight,
+                        new EncodedMatrix(
+                                Encoding.FP32, n, k, MemorySegment.ofArray(pattern(n * k, 251)), MemorySegment.NULL),
+                        LoadProfile.off());
                 GraphBuilder graph = new GraphBuilder();
                 Tensor x = graph.input(m, k);
                 Tensor y = graph.output(graph.append(new Op.Linear(x, weight, null, Activation.NONE, null)));
@@ -92,8 +105,13 @@ final class Peers {
                 Rounds rounds = Rounds.of(Rounds.timing(() -> plan.run(stage)), () -> blas.ask("time")[0]);
                 float[] product = new float[m * n];
                 plan.read(y, product);
-                rounds.print("GEMM " + m + "x" + n + "x" + k + ", OpenBLAS", 0, 1,
-                        Rounds.agreement(blas.ask("last-row"), Arrays.copyOfRange(product, (m - 1) * n, m * n), 0.999999) + Units.format(", %.0f GFLOP/s", 2e-6 * m * n * k / rounds.median(0)));
+                rounds.print(
+                        "GEMM " + m + "x" + n + "x" + k + ", OpenBLAS",
+                        0,
+                        1,
+                        Rounds.agreement(
+                                        blas.ask("last-row"), Arrays.copyOfRange(product, (m - 1) * n, m * n), 0.999999)
+                                + Units.format(", %.0f GFLOP/s", 2e-6 * m * n * k / rounds.median(0)));
             }
         }
     }
@@ -111,14 +129,22 @@ final class Peers {
             encoder("MiniLM", MINILM, fp32, Precision.FP32, Shape.parse(shape));
         }
         encoder("bert-base", BERT, PythonPeer.file(BERT, "exported.onnx"), Precision.FP32, Shape.of(1, 128));
-        encoder("MiniLM", MINILM, PythonPeer.file(MINILM_ONNX, "onnx/model_quantized.onnx"), Precision.INT8, Shape.of(1, 128));
+        encoder(
+                "MiniLM",
+                MINILM,
+                PythonPeer.file(MINILM_ONNX, "onnx/model_quantized.onnx"),
+                Precision.INT8,
+                Shape.of(1, 128));
     }
 
     private void encoder(String name, String model, String onnx, Precision precision, Shape shape) throws Exception {
-        try (Ours ours = new Ours(model, precision, threads, shape); OnnxEncoder theirs = new OnnxEncoder(onnx, threads)) {
+        try (Ours ours = new Ours(model, precision, threads, shape);
+                OnnxEncoder theirs = new OnnxEncoder(onnx, threads)) {
             theirs.feed(ours.ids);
-            String agreement = Rounds.agreement(theirs.embedding(), ours.output(), precision.equals(Precision.FP32) ? 0.999999 : 0.95);
-            Rounds.of(Rounds.timing(ours::run), Rounds.timing(theirs::run)).print(name + " " + precision + " " + shape + ", ONNX Runtime " + precision, 0, 1, agreement);
+            String agreement = Rounds.agreement(
+                    theirs.embedding(), ours.output(), precision.equals(Precision.FP32) ? 0.999999 : 0.95);
+            Rounds.of(Rounds.timing(ours::run), Rounds.timing(theirs::run))
+                    .print(name + " " + precision + " " + shape + ", ONNX Runtime " + precision, 0, 1, agreement);
         }
     }
 
@@ -128,7 +154,13 @@ final class Peers {
                 Rounds.Side baseline = Rounds.timing(fp32::run);
                 for (Precision precision : NARROW) {
                     try (Ours narrow = new Ours(model, precision, threads, Shape.of(1, 128))) {
-                        Rounds.of(Rounds.timing(narrow::run), baseline).print((model.equals(MINILM) ? "MiniLM " : "SmolLM2 prefill ") + precision + " 1x128, our fp32", 0, 1, "");
+                        Rounds.of(Rounds.timing(narrow::run), baseline)
+                                .print(
+                                        (model.equals(MINILM) ? "MiniLM " : "SmolLM2 prefill ") + precision
+                                                + " 1x128, our fp32",
+                                        0,
+                                        1,
+                                        "");
                     }
                 }
             }
@@ -142,15 +174,21 @@ final class Peers {
             try (PythonPeer llama = new PythonPeer("llamacpp.py", SMOLLM, type, "" + threads);
                     Ours decode = new Ours(SMOLLM, precision, threads, generating);
                     Ours prefill = new Ours(SMOLLM, precision, threads, Shape.of(1, 128))) {
-                String agreement = Rounds.agreement(llama.ask("logits " + words(decode.ids[0])), decode.output(), precision.equals(Precision.INT4) ? 0.9 : 0.99);
+                String agreement = Rounds.agreement(
+                        llama.ask("logits " + words(decode.ids[0])),
+                        decode.output(),
+                        precision.equals(Precision.INT4) ? 0.9 : 0.99);
                 Rounds.timing(decode::run);
-                Rounds.of(decode::decodeMillis, () -> llama.ask("decode " + (NEW_TOKENS - 1) + " " + words(decode.ids[0]))[0])
+                Rounds.of(
+                                decode::decodeMillis,
+                                () -> llama.ask("decode " + (NEW_TOKENS - 1) + " " + words(decode.ids[0]))[0])
                         .print("SmolLM2 decode " + precision + ", a token, llama.cpp " + type, 0, 1, agreement);
                 Rounds.of(Rounds.timing(prefill::run), () -> llama.ask("prefill " + words(prefill.ids[0]))[0])
                         .print("SmolLM2 prefill " + precision + " 1x128, llama.cpp " + type, 0, 1, "");
             }
         }
-        try (Ours int8 = new Ours(SMOLLM, Precision.INT8, threads, generating); Ours fp32 = new Ours(SMOLLM, Precision.FP32, threads, generating)) {
+        try (Ours int8 = new Ours(SMOLLM, Precision.INT8, threads, generating);
+                Ours fp32 = new Ours(SMOLLM, Precision.FP32, threads, generating)) {
             Rounds.timing(int8::run);
             Rounds.timing(fp32::run);
             Rounds.of(int8::decodeMillis, fp32::decodeMillis).print("SmolLM2 decode int8, a token, our fp32", 0, 1, "");
@@ -162,9 +200,18 @@ final class Peers {
     }
 
     private void avx2() {
-        Contender wide = Contender.of(Pretrained.of(MINILM)).withVariant(Variant.DEFAULT.withThreads(threads)).withJvm(ForkOptions.inherited());
-        Change change = Comparison.of(wide.withJvm(ForkOptions.inherited().plusFlags("-XX:UseAVX=2")), wide).pairs(5).run().changes().getFirst();
-        DoubleSummaryStatistics pairs = change.pairRatios().stream().mapToDouble(Double::doubleValue).summaryStatistics();
-        System.out.println(Units.format("| MiniLM fp32 1x128 on AVX2, our widest vectors | %.1f | %.1f | %.2f (%.2f-%.2f) | |", change.baseline(), change.candidate(), change.ratio(), pairs.getMin(), pairs.getMax()));
+        Contender wide = Contender.of(Pretrained.of(MINILM))
+                .withVariant(Variant.DEFAULT.withThreads(threads))
+                .withJvm(ForkOptions.inherited());
+        Change change = Comparison.of(wide.withJvm(ForkOptions.inherited().plusFlags("-XX:UseAVX=2")), wide)
+                .pairs(5)
+                .run()
+                .changes()
+                .getFirst();
+        DoubleSummaryStatistics pairs =
+                change.pairRatios().stream().mapToDouble(Double::doubleValue).summaryStatistics();
+        System.out.println(Units.format(
+                "| MiniLM fp32 1x128 on AVX2, our widest vectors | %.1f | %.1f | %.2f (%.2f-%.2f) | |",
+                change.baseline(), change.candidate(), change.ratio(), pairs.getMin(), pairs.getMax()));
     }
 }

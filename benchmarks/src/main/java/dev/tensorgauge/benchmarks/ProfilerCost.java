@@ -1,11 +1,10 @@
 package dev.tensorgauge.benchmarks;
 
-import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
-import org.openjdk.jmh.annotations.Mode;
-import org.openjdk.jmh.annotations.State;
 import dev.tensorgauge.internal.Units;
 import dev.tensorgauge.profile.LatencyProfiler;
 import dev.tensorgauge.profile.Section;
+import io.micrometer.core.instrument.Timer;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.lang.management.ManagementFactory;
 import java.util.List;
 import java.util.Objects;
@@ -14,8 +13,9 @@ import java.util.concurrent.Executors;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.openjdk.jmh.annotations.Benchmark;
+import org.openjdk.jmh.annotations.Mode;
 import org.openjdk.jmh.annotations.Scope;
-import io.micrometer.core.instrument.Timer;
+import org.openjdk.jmh.annotations.State;
 
 /** What a timed section costs, in JMH, and whether memory stays flat. */
 @State(Scope.Benchmark)
@@ -51,12 +51,23 @@ public class ProfilerCost {
         for (int threads = 1; threads <= 2; threads++) {
             int count = threads;
             Rounds rounds = Rounds.of(CASES.stream()
-                    .<Rounds.Side>map(method -> () -> Jmh.run(Jmh.brief(ProfilerCost.class, method, Mode.AverageTime).threads(count)).getPrimaryResult().getScore())
+                    .<Rounds.Side>map(method -> () -> Jmh.run(Jmh.brief(ProfilerCost.class, method, Mode.AverageTime)
+                                    .threads(count))
+                            .getPrimaryResult()
+                            .getScore())
                     .toArray(Rounds.Side[]::new));
-            double allocated = Objects.requireNonNull(Jmh.run(Jmh.brief(ProfilerCost.class, "section", Mode.AverageTime).threads(count).addProfiler("gc")).getSecondaryResults().get("gc.alloc.rate.norm")).getScore();
+            double allocated = Objects.requireNonNull(Jmh.run(Jmh.brief(ProfilerCost.class, "section", Mode.AverageTime)
+                                    .threads(count)
+                                    .addProfiler("gc"))
+                            .getSecondaryResults()
+                            .get("gc.alloc.rate.norm"))
+                    .getScore();
             System.out.println("threads " + threads + ": "
-                    + IntStream.range(0, CASES.size()).mapToObj(i -> Units.format("%s %.1f ns", CASES.get(i), rounds.median(i))).collect(Collectors.joining(", "))
-                    + Units.format("; the section allocates %.3f bytes, and is ", allocated) + rounds.speed(1, 2) + " times as fast as the timer");
+                    + IntStream.range(0, CASES.size())
+                            .mapToObj(i -> Units.format("%s %.1f ns", CASES.get(i), rounds.median(i)))
+                            .collect(Collectors.joining(", "))
+                    + Units.format("; the section allocates %.3f bytes, and is ", allocated) + rounds.speed(1, 2)
+                    + " times as fast as the timer");
         }
         staysFlat();
     }
@@ -72,7 +83,8 @@ public class ProfilerCost {
         Section shared = new LatencyProfiler().section("shared");
         for (int batch = 1; batch <= 100; batch++) {
             try (ExecutorService threads = Executors.newVirtualThreadPerTaskExecutor()) {
-                IntStream.range(0, 10_000).forEach(_ -> threads.execute(() -> shared.time().close()));
+                IntStream.range(0, 10_000)
+                        .forEach(_ -> threads.execute(() -> shared.time().close()));
             }
             if (batch == 1 || batch == 100) {
                 printLive(shared, "virtual threads");
@@ -83,6 +95,7 @@ public class ProfilerCost {
     private static void printLive(Section section, String what) {
         ManagementFactory.getMemoryMXBean().gc();
         long live = ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed();
-        System.out.println("live heap " + live / 1024 + " KB after " + section.stats().orElseThrow().count() + " " + what);
+        System.out.println("live heap " + live / 1024 + " KB after "
+                + section.stats().orElseThrow().count() + " " + what);
     }
 }

@@ -5,12 +5,14 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+
 /** A peer in a Python process of its own, which answers each line of words with a line of numbers. */
 final class PythonPeer implements AutoCloseable {
     private final Process process;
 
     PythonPeer(String script, String... arguments) throws IOException {
-        ProcessBuilder builder = new ProcessBuilder(command(script, arguments)).redirectError(ProcessBuilder.Redirect.INHERIT);
+        ProcessBuilder builder =
+                new ProcessBuilder(command(script, arguments)).redirectError(ProcessBuilder.Redirect.INHERIT);
         // These would hold OpenBLAS to an older CPU's kernels.
         builder.environment().keySet().removeAll(List.of("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"));
         builder.environment().put("HF_HUB_DISABLE_TELEMETRY", "1");
@@ -18,7 +20,13 @@ final class PythonPeer implements AutoCloseable {
     }
 
     private static List<String> command(String script, String... arguments) {
-        return Stream.concat(Stream.of(System.getenv().getOrDefault("PEER_PYTHON", "python3"), Path.of(System.getProperty("peers", "benchmarks/peers"), script).toString()), Stream.of(arguments)).toList();
+        return Stream.concat(
+                        Stream.of(
+                                System.getenv().getOrDefault("PEER_PYTHON", "python3"),
+                                Path.of(System.getProperty("peers", "benchmarks/peers"), script)
+                                        .toString()),
+                        Stream.of(arguments))
+                .toList();
     }
 
     /** A file of a hub model, by way of Hugging Face's own client. */
@@ -44,7 +52,8 @@ final class PythonPeer implements AutoCloseable {
     private String line() throws IOException {
         String line = process.inputReader().readLine();
         if (line == null) {
-            throw new IOException("the peer ended; install benchmarks/peers/requirements.txt, and set PEER_PYTHON to that Python");
+            throw new IOException(
+                    "the peer ended; install benchmarks/peers/requirements.txt, and set PEER_PYTHON to that Python");
         }
         return line;
     }

@@ -9,6 +9,7 @@ import dev.tensorgauge.stats.Statistics;
 import java.time.Duration;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
+
 /** Runs several sides in turns, so that each round's ratio compares them under the same noise. */
 final class Rounds {
     private static final int ROUNDS = Integer.getInteger("rounds", 7);
@@ -46,7 +47,10 @@ final class Rounds {
 
     /** Warms a call up, and returns a side that gives its median milliseconds over a turn. */
     static Side timing(Section.VoidBody<Exception> call) throws Exception {
-        Benchmark.of(Model.ofVoid("warm-up", _ -> call, Section.VoidBody::run)).warmUpFor(Duration.ofSeconds(4)).iterations(1).run();
+        Benchmark.of(Model.ofVoid("warm-up", _ -> call, Section.VoidBody::run))
+                .warmUpFor(Duration.ofSeconds(4))
+                .iterations(1)
+                .run();
         return () -> {
             DoubleStream.Builder millis = DoubleStream.builder();
             long began = System.nanoTime();
@@ -65,13 +69,23 @@ final class Rounds {
 
     /** How many times as fast one side is as another: the median over rounds, and their range. */
     String speed(int side, int against) {
-        double[] ratios = Statistics.sorted(IntStream.range(0, costs[side].length).mapToDouble(round -> costs[against][round] / costs[side][round]).toArray());
+        double[] ratios = Statistics.sorted(IntStream.range(0, costs[side].length)
+                .mapToDouble(round -> costs[against][round] / costs[side][round])
+                .toArray());
         return Units.format("%.2f (%.2f-%.2f)", Statistics.median(ratios), ratios[0], ratios[ratios.length - 1]);
     }
 
     /** Prints a line of a Markdown table. */
     void print(String work, int side, int against, String note) {
-        System.out.println("| " + String.join(" | ", work, Units.number(median(side)), Units.number(median(against)), speed(side, against), note) + " |");
+        System.out.println("| "
+                + String.join(
+                        " | ",
+                        work,
+                        Units.number(median(side)),
+                        Units.number(median(against)),
+                        speed(side, against),
+                        note)
+                + " |");
     }
 
     /** Throws unless two outputs point the same way, and says how closely they do. */

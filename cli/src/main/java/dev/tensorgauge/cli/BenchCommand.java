@@ -74,13 +74,22 @@ final class BenchCommand implements Callable<Integer> {
     @Nullable
     String measurementCap;
 
-    @Option(names = "--target-precision", paramLabel = "PERCENT", description = "How closely to know the median (default: 1%%).")
-    @Nullable String targetPrecision;
+    @Option(
+            names = "--target-precision",
+            paramLabel = "PERCENT",
+            description = "How closely to know the median (default: 1%%).")
+    @Nullable
+    String targetPrecision;
 
-    @Option(names = "--queue-capacity", paramLabel = "N", description = "Requests that may wait in an open loop (default: 10000).")
-    @Nullable Integer queueCapacity;
+    @Option(
+            names = "--queue-capacity",
+            paramLabel = "N",
+            description = "Requests that may wait in an open loop (default: 10000).")
+    @Nullable
+    Integer queueCapacity;
 
-    @Option(names = "--callers",
+    @Option(
+            names = "--callers",
             paramLabel = "N,N",
             description = "Concurrent callers: back to back, or serving --rate.")
     @Nullable
@@ -124,7 +133,8 @@ final class BenchCommand implements Callable<Integer> {
         Optional.ofNullable(measurementCap)
                 .ifPresent(time -> benchmark.measureFor(Arguments.duration(time, "--measure-for")));
         Optional.ofNullable(timeout).ifPresent(time -> benchmark.timeout(Arguments.duration(time, "--timeout")));
-        Optional.ofNullable(targetPrecision).ifPresent(text -> benchmark.targetPrecision(Arguments.fraction(text, "--target-precision")));
+        Optional.ofNullable(targetPrecision)
+                .ifPresent(text -> benchmark.targetPrecision(Arguments.fraction(text, "--target-precision")));
         Optional.ofNullable(queueCapacity).ifPresent(benchmark::queueCapacity);
         Optional.ofNullable(callers).ifPresent(list -> benchmark.callers(Arguments.integers(list, "--callers")));
         Optional.ofNullable(rates)

@@ -119,7 +119,8 @@ final class GateCommand implements Callable<Integer> {
     Integer warmup;
 
     @Option(names = "--seed", paramLabel = "N", description = "The seed of inputs and of the order of turns.")
-    @Nullable Long seed;
+    @Nullable
+    Long seed;
 
     @Mixin
     Output output = new Output();

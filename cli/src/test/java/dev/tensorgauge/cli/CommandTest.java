@@ -183,7 +183,8 @@ class CommandTest {
 
     @Test
     void aModelTooLargeForTheMemoryLimitBreaksTheBudgetAndIsNoFailure() {
-        Run run = Run.of("bench gpt2 --random-weights --batch-sizes 1 --budget rss<200MB" + BRIEFLY).expect(1);
+        Run run = Run.of("bench gpt2 --random-weights --batch-sizes 1 --budget rss<200MB" + BRIEFLY)
+                .expect(1);
         assertThat(run.out()).contains("None fits rss<200MB");
     }
 

@@ -1,7 +1,7 @@
 package dev.tensorgauge.cli;
 
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.tensorgauge.Benchmark;
 import dev.tensorgauge.engine.Pretrained;
@@ -26,7 +26,9 @@ class RealModelTest {
     private static final String MINILM = "sentence-transformers/all-MiniLM-L6-v2";
 
     private static Session open(String id) {
-        assumeTrue(!System.getenv().getOrDefault("HF_HUB_OFFLINE", "").matches("(?i)1|on|yes|true"), "SKIPPED: HF_HUB_OFFLINE is set");
+        assumeTrue(
+                !System.getenv().getOrDefault("HF_HUB_OFFLINE", "").matches("(?i)1|on|yes|true"),
+                "SKIPPED: HF_HUB_OFFLINE is set");
         try {
             return Pretrained.of(id).open();
         } catch (HubUnreachableException e) {

@@ -157,7 +157,8 @@ final class Advisor {
                         standing.budget() != null && standing.budget().outcome() == outcome)
                 .min(Comparator.comparingDouble(standing -> Objects.requireNonNullElse(
                         Objects.requireNonNull(standing.budget()).worstRatio(), Double.POSITIVE_INFINITY)))
-                .map(closest -> opening + "; " + name.apply(closest) + " came closest: " + String.join(
+                .map(closest -> opening + "; " + name.apply(closest) + " came closest: "
+                        + String.join(
                                 "; ", Objects.requireNonNull(closest.budget()).reasons()) + ".")
                 .orElse(opening + ".");
     }

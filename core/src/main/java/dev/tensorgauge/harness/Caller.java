@@ -55,7 +55,9 @@ final class Caller<I> implements AutoCloseable {
                 .orElse(shape.hasSequenceLength() ? shape.sequenceLength() : 0);
     }
 
-    /** Prepares a workload and fills its pool. Callers of one row differ in their {@code index}, and so in their inputs. */
+    /**
+     * Prepares a workload and fills its pool. Callers of one row differ in their {@code index}, and so in their inputs.
+     */
     static Caller<?> open(LoadedModel model, Shape shape, Job job, int index, NanoClock clock) throws Exception {
         Workload<?> workload = job.replayed().isEmpty() ? model.prepare(shape) : model.replay(shape, job.replayed());
         try {

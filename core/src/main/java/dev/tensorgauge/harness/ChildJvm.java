@@ -58,7 +58,8 @@ final class ChildJvm implements AutoCloseable {
             server = ServerSocketChannel.open(StandardProtocolFamily.UNIX).bind(null);
             socket = ((UnixDomainSocketAddress) server.getLocalAddress()).getPath();
             socket.toFile().deleteOnExit();
-            process = ForkCommand.of(options, request.recipe().jvmFlags(), runFlags, socket.toString()).start();
+            process = ForkCommand.of(options, request.recipe().jvmFlags(), runFlags, socket.toString())
+                    .start();
         } catch (IOException e) {
             throw new Lost("a fork could not be started: " + e, false);
         }
@@ -92,7 +93,10 @@ final class ChildJvm implements AutoCloseable {
         }
     }
 
-    /** Passes what the child prints to standard error, and keeps the last lines, less any stack frames, to explain a crash. */
+    /**
+     * Passes what the child prints to standard error, and keeps the last lines, less any stack frames, to explain a
+     * crash.
+     */
     private void relayOutput() {
         Deque<String> latest = new ArrayDeque<>();
         try (BufferedReader output = process.inputReader()) {

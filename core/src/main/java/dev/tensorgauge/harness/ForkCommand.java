@@ -1,7 +1,5 @@
 package dev.tensorgauge.harness;
 
-import java.util.function.Predicate;
-import java.util.stream.IntStream;
 import com.fasterxml.jackson.annotation.JsonValue;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -13,8 +11,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.HdrHistogram.Histogram;
 
@@ -23,7 +23,8 @@ final class ForkCommand {
     // Ports can't be shared with the parent, and the child runs on the class path even if the parent doesn't.
     private static final Pattern NOT_INHERITED = Pattern.compile(
             "(-agentlib:jdwp|-Xrunjdwp|-Dcom\\.sun\\.management\\.jmxremote|-Djdk\\.module\\.|--module-path|--patch-module|--add-modules|--add-reads|--enable-native-access).*");
-    private static final Predicate<String> COLLECTOR = Pattern.compile("-XX:\\+Use\\w+GC").asMatchPredicate();
+    private static final Predicate<String> COLLECTOR =
+            Pattern.compile("-XX:\\+Use\\w+GC").asMatchPredicate();
     private static final List<String> FLAG_VARIABLES =
             List.of("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS");
 
@@ -31,10 +32,15 @@ final class ForkCommand {
 
     static ProcessBuilder of(ForkOptions options, List<String> modelFlags, List<String> runFlags, String socket) {
         List<String> command = new ArrayList<>(List.of(options.java().toString()));
-        List<String> usersFlags = Stream.of(options.inheritsFlags() ? inheritedFlags() : List.<String>of(), runFlags, options.flags()).flatMap(List::stream).toList();
+        List<String> usersFlags = Stream.of(
+                        options.inheritsFlags() ? inheritedFlags() : List.<String>of(), runFlags, options.flags())
+                .flatMap(List::stream)
+                .toList();
         // A later flag overrules an earlier one, except that a JVM refuses to start with two collectors.
         boolean collectorChosen = usersFlags.stream().anyMatch(COLLECTOR);
-        modelFlags.stream().filter(flag -> !(collectorChosen && COLLECTOR.test(flag))).forEach(command::add);
+        modelFlags.stream()
+                .filter(flag -> !(collectorChosen && COLLECTOR.test(flag)))
+                .forEach(command::add);
         command.addAll(usersFlags);
         command.addAll(List.of(ForkMain.class.getName(), socket));
         ProcessBuilder builder = new ProcessBuilder(withoutRepeats(command)).redirectErrorStream(true);

@@ -31,8 +31,7 @@ public final class ForkMain implements JobEvents {
             boolean explained =
                     exception instanceof IllegalArgumentException || exception instanceof UnsupportedOperationException;
             String text = explained ? exception.getMessage() : Failure.describe(exception);
-            fork.send(new Wire.Message(
-                    Wire.Kind.FAILED, 0, text, 0, 0, explained, null, null, null));
+            fork.send(new Wire.Message(Wire.Kind.FAILED, 0, text, 0, 0, explained, null, null, null));
         }
         System.exit(0);
     }

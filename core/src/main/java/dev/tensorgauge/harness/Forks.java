@@ -51,7 +51,10 @@ final class Forks {
                 if (byCase.get(index).size() == count) {
                     Result merged = ForkMerge.of(byCase.get(index));
                     boolean failedEarlier = cause == null && merged.status() == Status.FAILED;
-                    events.completed(index, merged, failedEarlier ? new Failure(String.valueOf(merged.reason()), false, null) : cause);
+                    events.completed(
+                            index,
+                            merged,
+                            failedEarlier ? new Failure(String.valueOf(merged.reason()), false, null) : cause);
                 }
             }
         };

@@ -93,8 +93,7 @@ record Grid(Model model, List<Variant> variants, List<Case> cases, int forks) {
         String obstacle = obstacleToForking(model, settings);
         if (settings.forks == null) {
             boolean memoryMatters = settings.isSuite()
-                    || (settings.budget != null
-                            && settings.budget.rssBytes().isPresent());
+                    || (settings.budget != null && settings.budget.rssBytes().isPresent());
             return memoryMatters && obstacle == null ? 1 : 0;
         }
         if (settings.forks > 0 && obstacle != null) {

@@ -9,7 +9,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param warmup an exact count of calls, or null to warm until steady
  * @param iterations an exact count of calls, or null to measure to a precision
- * @param callsNeeded what a budget's percentiles or a set of texts need, for which an open-ended measurement runs past its cap
+ * @param callsNeeded what a budget's percentiles or a set of texts need, for which an open-ended measurement runs past
+ *     its cap
  */
 public record Pacing(
         @Nullable Integer warmup,
@@ -23,7 +24,8 @@ public record Pacing(
     private static final Duration LONGEST_FOR_BUDGET = Duration.ofSeconds(60);
 
     Pacing needing(int calls) {
-        return new Pacing(warmup, minimumWarmup, warmupCapNanos, iterations, precision, capNanos, Math.max(calls, callsNeeded));
+        return new Pacing(
+                warmup, minimumWarmup, warmupCapNanos, iterations, precision, capNanos, Math.max(calls, callsNeeded));
     }
 
     StoppingRule warmupRule() {

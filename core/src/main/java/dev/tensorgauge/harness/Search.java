@@ -106,7 +106,10 @@ public final class Search {
         for (int step = 0; step < DOUBLINGS; step++) {
             Result doubled = trial(capacity, 2 * rateOf(highest), 0);
             if (!passes(doubled)) {
-                return step == 0 ? best : Optional.of(bisect(capacity, rateOf(highest), 2 * rateOf(highest), false).orElse(highest));
+                return step == 0
+                        ? best
+                        : Optional.of(bisect(capacity, rateOf(highest), 2 * rateOf(highest), false)
+                                .orElse(highest));
             }
             highest = doubled;
         }
@@ -135,11 +138,18 @@ public final class Search {
         return latencyBudget.check(trial).outcome() == BudgetCheck.Outcome.MET;
     }
 
-    /** Batches fill sooner at a higher rate, so a trial that waited longer for that than in the queue was too slow a rate. */
+    /**
+     * Batches fill sooner at a higher rate, so a trial that waited longer for that than in the queue was too slow a
+     * rate.
+     */
     private static boolean waitsMostForItsBatch(Result trial, Result capacity) {
         double filling = 1e3 * (trial.batchSize() - 1) / 2 / rateOf(trial);
-        return trial.batchSize() > 1 && trial.latencyMs() != null
-                && filling > trial.latencyMs().mean() - filling - Objects.requireNonNull(capacity.latencyMs()).mean();
+        return trial.batchSize() > 1
+                && trial.latencyMs() != null
+                && filling
+                        > trial.latencyMs().mean()
+                                - filling
+                                - Objects.requireNonNull(capacity.latencyMs()).mean();
     }
 
     private Optional<Result> confirm(Result candidate) {

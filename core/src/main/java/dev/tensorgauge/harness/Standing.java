@@ -29,7 +29,10 @@ import org.jspecify.annotations.Nullable;
 record Standing(
         Variant variant,
         List<Result> rows,
-        @Nullable Double meanMs, @Nullable Double score, boolean failed, @Nullable BudgetCheck budget) {
+        @Nullable Double meanMs,
+        @Nullable Double score,
+        boolean failed,
+        @Nullable BudgetCheck budget) {
     /** Speeds closer than this can't be told apart in separate runs, so neither variant is called the faster. */
     static final double SAME_SPEED = 1.10;
 
@@ -44,14 +47,23 @@ record Standing(
                 .forEach(shared::retainAll);
         List<Standing> standings = new ArrayList<>();
         byVariant.forEach((variant, rows) -> {
-            List<Result> comparable = rows.stream().filter(row -> row.isOk() && shared.contains(row.workload())).toList();
-            OptionalDouble mean = comparable.stream().mapToDouble(row -> Objects.requireNonNull(row.latencyMs()).mean()).average();
-            OptionalDouble score = comparable.stream().map(Result::recommendation).filter(Objects::nonNull).mapToInt(Recommendation::score).average();
+            List<Result> comparable = rows.stream()
+                    .filter(row -> row.isOk() && shared.contains(row.workload()))
+                    .toList();
+            OptionalDouble mean = comparable.stream()
+                    .mapToDouble(row -> Objects.requireNonNull(row.latencyMs()).mean())
+                    .average();
+            OptionalDouble score = comparable.stream()
+                    .map(Result::recommendation)
+                    .filter(Objects::nonNull)
+                    .mapToInt(Recommendation::score)
+                    .average();
             // A shape that no variant can take says nothing against this one; one that time ran out for is still owed.
             List<BudgetCheck> checks = rows.stream()
                     .filter(row -> row.status() != Status.SKIPPED
                             || runnable.contains(row.workload())
-                            || Deadline.REASON.equals(row.reason()) || Row.OVER_MEMORY_LIMIT.equals(row.reason()))
+                            || Deadline.REASON.equals(row.reason())
+                            || Row.OVER_MEMORY_LIMIT.equals(row.reason()))
                     .map(Result::budget)
                     .filter(Objects::nonNull)
                     .toList();
@@ -59,7 +71,10 @@ record Standing(
             standings.add(new Standing(
                     variant,
                     rows.stream().filter(Result::isOk).toList(),
-                    mean.isPresent() ? mean.getAsDouble() : null, score.isPresent() ? score.getAsDouble() : null, rows.stream().anyMatch(row -> row.status() == Status.FAILED), budgeted ? BudgetCheck.worstOf(checks) : null));
+                    mean.isPresent() ? mean.getAsDouble() : null,
+                    score.isPresent() ? score.getAsDouble() : null,
+                    rows.stream().anyMatch(row -> row.status() == Status.FAILED),
+                    budgeted ? BudgetCheck.worstOf(checks) : null));
         });
         return standings;
     }
@@ -94,9 +109,10 @@ record Standing(
                 .orElse(null);
     }
 
-    
-
-    /** Whether this is no worse in speed, size and accuracy, and better in one. Unknown accuracy beats no other precision. */
+    /**
+     * Whether this is no worse in speed, size and accuracy, and better in one. Unknown accuracy beats no other
+     * precision.
+     */
     boolean beats(Standing other) {
         boolean samePrecision = Objects.equals(variant.precision(), other.variant.precision());
         Double loss = loss();
@@ -117,7 +133,7 @@ record Standing(
     String figures() {
         Long bytes = bytes();
         Double loss = loss();
-        
+
         return Stream.of(
                         meanMs == null ? null : "mean " + Units.millis(meanMs),
                         bytes == null ? null : Units.bytes((double) bytes),

@@ -1,8 +1,6 @@
 package dev.tensorgauge.harness;
 
 import dev.tensorgauge.internal.Jvm;
-import dev.tensorgauge.run.ForkOptions;
-import java.util.stream.Stream;
 import dev.tensorgauge.model.Model;
 import dev.tensorgauge.model.Variant;
 import dev.tensorgauge.report.Accuracy;
@@ -11,6 +9,7 @@ import dev.tensorgauge.report.Report;
 import dev.tensorgauge.report.Result;
 import dev.tensorgauge.report.Status;
 import dev.tensorgauge.run.BenchmarkException;
+import dev.tensorgauge.run.ForkOptions;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
@@ -22,6 +21,7 @@ import java.util.Objects;
 import java.util.OptionalLong;
 import java.util.function.Consumer;
 import java.util.function.IntConsumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One run: every variant and case of every model, then accuracy, then advice. */
@@ -74,7 +74,9 @@ public final class Sweep {
             if (grid == null) {
                 Job nothing = settings.job(model, Variant.DEFAULT, List.of(new Case(settings.shapes.get(0), null)), 0);
                 VariantRun.failAll(
-                        nothing, Objects.requireNonNull(refusals.get(model.name())), new Collector(nothing, results, false));
+                        nothing,
+                        Objects.requireNonNull(refusals.get(model.name())),
+                        new Collector(nothing, results, false));
             } else {
                 List<Result> rows = new ArrayList<>();
                 grid.variants().forEach(variant -> rows.addAll(runVariant(grid, variant, grid.cases(), grid.forks())));
@@ -150,14 +152,23 @@ public final class Sweep {
         }
     }
 
-    /** Under a limit on RSS, a fork sizes its heap as it would in a container of that size, unless the user has sized it. */
+    /**
+     * Under a limit on RSS, a fork sizes its heap as it would in a container of that size, unless the user has sized
+     * it.
+     */
     private List<String> memoryFlags(Variant variant) {
-        OptionalLong limit = settings.budget == null || settings.isAddedBaseline(variant) ? OptionalLong.empty() : settings.budget.rssBytes();
+        OptionalLong limit = settings.budget == null || settings.isAddedBaseline(variant)
+                ? OptionalLong.empty()
+                : settings.budget.rssBytes();
         ForkOptions options = settings.forkOptions;
-        boolean sized = Stream.concat(options.flags().stream(), options.inheritsFlags() ? Jvm.flags().stream() : Stream.empty()).anyMatch(flag -> flag.matches("-Xm[sx].*"));
+        boolean sized = Stream.concat(
+                        options.flags().stream(), options.inheritsFlags() ? Jvm.flags().stream() : Stream.empty())
+                .anyMatch(flag -> flag.matches("-Xm[sx].*"));
         // Below this a JVM could not even start, and its measured peak makes the clearer verdict.
         long leastUseful = 128L << 20;
-        return !sized && limit.isPresent() && limit.getAsLong() >= leastUseful ? List.of("-Xmx" + limit.getAsLong() * 3 / 4 / 1024 + "k") : List.of();
+        return !sized && limit.isPresent() && limit.getAsLong() >= leastUseful
+                ? List.of("-Xmx" + limit.getAsLong() * 3 / 4 / 1024 + "k")
+                : List.of();
     }
 
     /** Runs last, since it holds two variants in memory at once. */
@@ -293,7 +304,15 @@ public final class Sweep {
         public void completed(int index, Result result, @Nullable Failure cause) {
             if (heapIsLimited && cause != null && cause.isLackOfHeap()) {
                 // That is the budget's answer, and no fault.
-                completed(index, Row.ended(job.model(), job.variant(), job.cases().get(index), Status.SKIPPED, Row.OVER_MEMORY_LIMIT), null);
+                completed(
+                        index,
+                        Row.ended(
+                                job.model(),
+                                job.variant(),
+                                job.cases().get(index),
+                                Status.SKIPPED,
+                                Row.OVER_MEMORY_LIMIT),
+                        null);
                 return;
             }
             rows.add(result);

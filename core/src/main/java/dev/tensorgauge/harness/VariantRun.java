@@ -1,6 +1,5 @@
 package dev.tensorgauge.harness;
 
-import dev.tensorgauge.model.Workload;
 import dev.tensorgauge.internal.Host;
 import dev.tensorgauge.internal.Jvm;
 import dev.tensorgauge.model.LoadedModel;
@@ -8,6 +7,7 @@ import dev.tensorgauge.model.Model;
 import dev.tensorgauge.model.OpTime;
 import dev.tensorgauge.model.Role;
 import dev.tensorgauge.model.Shape;
+import dev.tensorgauge.model.Workload;
 import dev.tensorgauge.profile.GenerateProfile;
 import dev.tensorgauge.profile.GenerateTimes;
 import dev.tensorgauge.profile.LoadProfile;
@@ -128,7 +128,7 @@ final class VariantRun implements AutoCloseable {
         Row row = new Row(job.model(), job.variant(), each);
         row.compute = model.compute().orElse(null);
         row.load = loadTimes;
-        
+
         row.warnings.addAll(model.warnings());
         row.warnings.addAll(Diagnostics.ofThisJvm());
 
@@ -143,7 +143,9 @@ final class VariantRun implements AutoCloseable {
 
     private void warmUp(Row row, List<Caller<?>> callers, long origin) throws Exception {
         StoppingRule rule = Objects.requireNonNullElseGet(local.warmupRule(), job.pacing()::warmupRule);
-        TimedPass pass = new TimedPass(callers, local.clock()).toleratingErrors(row.traffic != null).run(rule, deadline, progress("warming up"));
+        TimedPass pass = new TimedPass(callers, local.clock())
+                .toleratingErrors(row.traffic != null)
+                .run(rule, deadline, progress("warming up"));
         List<String> unsettled = pass.measurement().warnings();
         boolean judged = local.warmupRule() != null || job.pacing().warmup() == null;
         row.warmup = new Warmup(
@@ -193,7 +195,8 @@ final class VariantRun implements AutoCloseable {
         long callsOfEach = Math.max(1, calls / callers.size());
         row.replay = workload.replay(callsOfEach).orElse(null);
         if (row.replay != null && row.replay.texts() < job.replayed().size()) {
-            row.warnings.add("only the first " + row.replay.texts() + " of " + job.replayed().size() + " texts were timed; make more calls, or shuffle the texts");
+            row.warnings.add("only the first " + row.replay.texts() + " of "
+                    + job.replayed().size() + " texts were timed; make more calls, or shuffle the texts");
         }
         row.measured(log.stats().orElseThrow(), log.samples(origin));
         row.tail = log.tail();

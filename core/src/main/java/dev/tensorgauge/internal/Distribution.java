@@ -16,6 +16,9 @@ public final class Distribution {
     // The histogram can't grow past this (146 years); the exact figures still take the true value.
     private static final long LARGEST_BUCKET = Long.MAX_VALUE / 2 - 1;
 
+    // 512 squares of durations under this fit in a long.
+    private static final long SQUARES_FIT_BELOW = 1L << 27;
+
     private final Histogram histogram = new Histogram(SIGNIFICANT_DIGITS);
     private final ExactSum sum = new ExactSum();
     private final ExactSum squares = new ExactSum();
@@ -65,6 +68,33 @@ public final class Distribution {
         squares.addSquareOf(nanos);
         min = Math.min(min, nanos);
         max = Math.max(max, nanos);
+    }
+
+    /**
+     * Records a run of at most 512 durations. Short ones are summed in registers: threads take turns at this object,
+     * and each write to it moves a cache line between their cores.
+     */
+    public void recordAll(long[] nanos, int from, int to) {
+        long total = 0;
+        long totalOfSquares = 0;
+        long least = min;
+        long most = max;
+        for (int i = from; i < to; i++) {
+            long each = nanos[i];
+            if (each >= SQUARES_FIT_BELOW) {
+                record(each);
+                continue;
+            }
+            histogram.recordValue(each);
+            total += each;
+            totalOfSquares += each * each;
+            least = Math.min(least, each);
+            most = Math.max(most, each);
+        }
+        sum.add(total);
+        squares.add(totalOfSquares);
+        min = Math.min(min, least);
+        max = Math.max(max, most);
     }
 
     public void add(Distribution other) {

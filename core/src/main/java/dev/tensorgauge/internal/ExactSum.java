@@ -28,6 +28,19 @@ public final class ExactSum {
         }
     }
 
+    /** Adds a run of values, with one write to this object unless their sum overflows a long. */
+    public void addAll(long[] values, int from, int to) {
+        long partial = 0;
+        for (int i = from; i < to; i++) {
+            if (partial + values[i] < 0) {
+                add(partial);
+                partial = 0;
+            }
+            partial += values[i];
+        }
+        add(partial);
+    }
+
     public void addSquareOf(long value) {
         add(Math.multiplyHigh(value, value), value * value);
     }

@@ -16,7 +16,10 @@ public final class Host {
         return model != null ? model : System.getenv("PROCESSOR_IDENTIFIER");
     }
 
-    /** The resident set in bytes; {@code peak} is the kernel's own high-water mark, and private data need not be resident. */
+    /**
+     * The resident set in bytes; {@code peak} is the kernel's own high-water mark, and private data need not be
+     * resident.
+     */
     public record Resident(
             @Nullable Long total,
             @Nullable Long anonymous,

@@ -105,7 +105,10 @@ public final class Json {
         }
     }
 
-    /** Builds the value that the parser stands on. The mapper could, but starting it takes longer than loading a small model. */
+    /**
+     * Builds the value that the parser stands on. The mapper could, but starting it takes longer than loading a small
+     * model.
+     */
     private static JsonNode tree(JsonParser parser) throws IOException {
         JsonNodeFactory nodes = JsonNodeFactory.instance;
         return switch (parser.currentToken()) {

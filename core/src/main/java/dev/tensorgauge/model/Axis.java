@@ -1,6 +1,8 @@
 package dev.tensorgauge.model;
 
-/** Something that a run can vary beyond the shape. A run refuses one that its model lacks, rather than mislabel rows. */
+/**
+ * Something that a run can vary beyond the shape. A run refuses one that its model lacks, rather than mislabel rows.
+ */
 public enum Axis {
     BACKEND,
     PRECISION,

@@ -6,7 +6,8 @@ import dev.tensorgauge.internal.Units;
  * What a device was measured to give one loaded model.
  *
  * @param peakGflopsPerSec in fp32 multiply-adds on registers alone
- * @param readGbPerSec in reading the model's own weight matrices, so that a model that fits a cache gets the cache's rate
+ * @param readGbPerSec in reading the model's own weight matrices, so that a model that fits a cache gets the cache's
+ *     rate
  * @param matrixBytes the size of those matrices
  */
 public record DeviceLimits(double peakGflopsPerSec, double readGbPerSec, long matrixBytes) {

@@ -9,7 +9,9 @@ public interface LoadedModel extends AutoCloseable {
     /** Readies calls of one shape for one caller. */
     Workload<?> prepare(Shape shape) throws Exception;
 
-    /** Readies calls on the user's texts, for a model with {@link Axis#TEXTS}. A sequence length is the most to take. */
+    /**
+     * Readies calls on the user's texts, for a model with {@link Axis#TEXTS}. A sequence length is the most to take.
+     */
     default Workload<?> replay(Shape shape, List<String> texts) throws Exception {
         throw new UnsupportedOperationException("this model takes no texts");
     }

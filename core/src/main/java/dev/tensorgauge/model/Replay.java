@@ -19,7 +19,10 @@ public record Replay(
         boolean tokenizingTimed) {
     private static final int MAX_BATCHES = 1024;
 
-    /** Deals items into batches in order, going round again to fill the last. Takes the first 1024 batches of a larger set. */
+    /**
+     * Deals items into batches in order, going round again to fill the last. Takes the first 1024 batches of a larger
+     * set.
+     */
     public static <T> List<List<T>> batches(List<T> items, int batchSize) {
         int count = Math.min(MAX_BATCHES, (items.size() + batchSize - 1) / batchSize);
         return IntStream.range(0, count)

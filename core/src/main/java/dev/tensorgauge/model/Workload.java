@@ -12,7 +12,9 @@ public interface Workload<I> extends AutoCloseable {
     /** Makes one input of the pool, outside the timed region. */
     I input(int index, RandomGenerator random) throws Exception;
 
-    /** The timed call. It returns when the work is done, on any device, unless {@link #isAsynchronous} says otherwise. */
+    /**
+     * The timed call. It returns when the work is done, on any device, unless {@link #isAsynchronous} says otherwise.
+     */
     @Nullable
     Object call(I input, TokenSink tokens) throws Exception;
 

@@ -6,7 +6,9 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.Locale;
 
-/** One JSON object for each event. A value that isn't finite is a string, such as "NaN", since JSON has no such number. */
+/**
+ * One JSON object for each event. A value that isn't finite is a string, such as "NaN", since JSON has no such number.
+ */
 final class JsonLinesSink extends FileSink {
     JsonLinesSink(Path path) throws IOException {
         super(path, StandardOpenOption.APPEND);

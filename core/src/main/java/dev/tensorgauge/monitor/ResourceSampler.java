@@ -31,7 +31,9 @@ public final class ResourceSampler {
         this.probes = List.copyOf(probes);
     }
 
-    /** CPU utilization is absent until 50 ms have passed, and repeats its last value if asked again sooner than that. */
+    /**
+     * CPU utilization is absent until 50 ms have passed, and repeats its last value if asked again sooner than that.
+     */
     public synchronized ResourceSnapshot sample() {
         updateCpu();
         Long total = Container.current().memoryLimit();

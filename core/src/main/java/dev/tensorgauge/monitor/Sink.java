@@ -5,8 +5,8 @@ import java.io.IOException;
 import java.nio.file.Path;
 
 /**
- * Receives a monitor's events, in order, on a thread of its own, so that it can't stall the loop. It is flushed ten times
- * a second, and closed with the monitor. Any lambda will do as a subscriber.
+ * Receives a monitor's events, in order, on a thread of its own, so that it can't stall the loop. It is flushed ten
+ * times a second, and closed with the monitor. Any lambda will do as a subscriber.
  */
 @FunctionalInterface
 public interface Sink extends Closeable {

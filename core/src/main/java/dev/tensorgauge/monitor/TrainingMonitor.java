@@ -88,7 +88,9 @@ public final class TrainingMonitor implements AutoCloseable {
         return new Builder();
     }
 
-    /** Begins a step over so many samples. Sections that are timed before it is closed, on this thread, are its parts. */
+    /**
+     * Begins a step over so many samples. Sections that are timed before it is closed, on this thread, are its parts.
+     */
     public Span step(int samples) {
         requireOpen();
         OpenStep step = openStep.get();
@@ -310,7 +312,10 @@ public final class TrainingMonitor implements AutoCloseable {
             return this;
         }
 
-        /** Shows the step, the rate and the metrics on standard error: one line on a terminal, and one every 5 s elsewhere. */
+        /**
+         * Shows the step, the rate and the metrics on standard error: one line on a terminal, and one every 5 s
+         * elsewhere.
+         */
         public Builder liveLine() {
             liveLine = true;
             return this;

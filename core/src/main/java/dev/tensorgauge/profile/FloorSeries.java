@@ -4,7 +4,10 @@ import dev.tensorgauge.stats.LineFit;
 import java.util.Arrays;
 import java.util.stream.IntStream;
 
-/** The low points of a level over any length of time, in fixed memory: when it is full, neighbours merge. Not thread-safe. */
+/**
+ * The low points of a level over any length of time, in fixed memory: when it is full, neighbours merge. Not
+ * thread-safe.
+ */
 final class FloorSeries {
     private static final int CAPACITY = 64;
     private static final int LEAST_POINTS = 8;
@@ -41,8 +44,8 @@ final class FloorSeries {
     }
 
     /**
-     * Growth counts if the floor of each quarter lies above the last by a fair part of {@code leastGrowth}. A cache that
-     * fills at the start, or one step up, is therefore no leak.
+     * Growth counts if the floor of each quarter lies above the last by a fair part of {@code leastGrowth}. A cache
+     * that fills at the start, or one step up, is therefore no leak.
      */
     Leak judge(long leastGrowth, Leak.Verdict ifGrowing) {
         if (size < LEAST_POINTS) {

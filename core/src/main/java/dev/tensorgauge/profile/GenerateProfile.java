@@ -40,7 +40,10 @@ public final class GenerateProfile {
         beginRequest(batchSize, promptLength, clock.nanoTime());
     }
 
-    /** Begins a request that arrived at a given reading of the clock, so that its wait in a queue counts towards the first token. */
+    /**
+     * Begins a request that arrived at a given reading of the clock, so that its wait in a queue counts towards the
+     * first token.
+     */
     public synchronized void beginRequest(int batchSize, int promptLength, long arrival) {
         this.batchSize = Require.atLeast(1, batchSize, "batch size");
         this.promptLength = Require.atLeast(0, promptLength, "prompt length");
@@ -91,7 +94,9 @@ public final class GenerateProfile {
                 .map(first -> GenerateTimes.of(
                         first,
                         perToken.build().orElse(null),
-                        gaps.build().orElse(null), prefillNanos, promptTokens,
+                        gaps.build().orElse(null),
+                        prefillNanos,
+                        promptTokens,
                         decodedTokens,
                         gemm));
     }

@@ -21,7 +21,9 @@ public record GenerateTimes(
         @Nullable Double gemmLmHeadMs,
         LatencyStats timeToFirstToken,
         @Nullable LatencyStats timePerOutputToken,
-        @Nullable LatencyStats tokenGaps, long prefillNanos, long promptTokens,
+        @Nullable LatencyStats tokenGaps,
+        long prefillNanos,
+        long promptTokens,
         long decodedTokens,
         Gemm gemm) {
 
@@ -45,10 +47,12 @@ public record GenerateTimes(
     static GenerateTimes of(
             LatencyStats first,
             @Nullable LatencyStats perToken,
-            @Nullable LatencyStats gaps, long prefillNanos, long promptTokens,
+            @Nullable LatencyStats gaps,
+            long prefillNanos,
+            long promptTokens,
             long decodedTokens,
             Gemm gemm) {
-        
+
         long decodeNanos = gaps == null ? 0 : gaps.total().toNanos();
         return new GenerateTimes(
                 prefillNanos / 1e6 / first.count(),
@@ -60,7 +64,10 @@ public record GenerateTimes(
                 gemm.millisEach(gemm.lmHeadNanos),
                 first,
                 perToken,
-                gaps, prefillNanos, promptTokens, decodedTokens,
+                gaps,
+                prefillNanos,
+                promptTokens,
+                decodedTokens,
                 gemm);
     }
 
@@ -73,7 +80,8 @@ public record GenerateTimes(
                 timeToFirstToken.merge(other.timeToFirstToken),
                 LatencyStats.mergeEither(timePerOutputToken, other.timePerOutputToken),
                 LatencyStats.mergeEither(tokenGaps, other.tokenGaps),
-                prefillNanos + other.prefillNanos, promptTokens + other.promptTokens,
+                prefillNanos + other.prefillNanos,
+                promptTokens + other.promptTokens,
                 decodedTokens + other.decodedTokens,
                 gemm.plus(other.gemm));
     }

@@ -46,7 +46,7 @@ public final class LatencyProfiler {
     private final AtomicInteger nodes = new AtomicInteger();
 
     @SuppressWarnings("ThreadLocalUsage") // Each profiler has a tree of its own.
-    private final ThreadLocal<OpenSpans> openSpans = ThreadLocal.withInitial(OpenSpans::new);
+    private final ThreadLocal<OpenSpans> openSpans = ThreadLocal.withInitial(OpenSpans::create);
 
     public LatencyProfiler() {
         this(new Builder());
@@ -106,8 +106,8 @@ public final class LatencyProfiler {
     }
 
     /**
-     * Closes this thread's latest span that {@link #start} opened with this label, and returns its duration. If there is
-     * none, the result is empty, and the snapshot counts an unmatched end.
+     * Closes this thread's latest span that {@link #start} opened with this label, and returns its duration. If there
+     * is none, the result is empty, and the snapshot counts an unmatched end.
      */
     public Optional<Duration> end(String label) {
         if (!enabled) {
@@ -166,6 +166,10 @@ public final class LatencyProfiler {
 
     /** A section's place under a parent. Once the tree is at its limit, new places go to the top level instead. */
     SectionNode node(@Nullable SectionNode parent, Section section) {
+        SectionNode first = section.firstPlace;
+        if (first != null && first.parent == (parent == null ? root : parent)) {
+            return first;
+        }
         SectionNode known = (parent == null ? root : parent).child(section);
         return known != null
                 ? known
@@ -188,6 +192,7 @@ public final class LatencyProfiler {
         nodes.incrementAndGet();
         section.places.add(node);
         parent.adopt(node);
+        section.firstPlace = section.places.get(0);
         return node;
     }
 
@@ -217,7 +222,9 @@ public final class LatencyProfiler {
             return this;
         }
 
-        /** Runs before each reading of the clock, to wait for an asynchronous device: {@code probe::synchronize}, say. */
+        /**
+         * Runs before each reading of the clock, to wait for an asynchronous device: {@code probe::synchronize}, say.
+         */
         public Builder synchronizeWith(Runnable synchronizer) {
             this.synchronizer = Objects.requireNonNull(synchronizer);
             return this;

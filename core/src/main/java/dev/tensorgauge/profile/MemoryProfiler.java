@@ -93,7 +93,9 @@ public final class MemoryProfiler implements AutoCloseable {
         return snapshot;
     }
 
-    /** As {@link #snapshot}, after a full collection. Eight of these, one an epoch say, settle whether the heap leaks. */
+    /**
+     * As {@link #snapshot}, after a full collection. Eight of these, one an epoch say, settle whether the heap leaks.
+     */
     public MemorySnapshot snapshotAfterGc(String label) {
         ManagementFactory.getMemoryMXBean().gc();
         return snapshot(label);

@@ -8,7 +8,10 @@ import java.util.OptionalLong;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 
-/** Memory at one moment, or the change between two; each figure is an exact reading. One that the platform lacks is absent. */
+/**
+ * Memory at one moment, or the change between two; each figure is an exact reading. One that the platform lacks is
+ * absent.
+ */
 public record MemorySnapshot(String label, long epochMillis, Map<MemoryFigure, Long> figures) {
     public MemorySnapshot {
         figures = Collections.unmodifiableMap(new TreeMap<>(figures));

@@ -5,8 +5,10 @@ import java.util.Objects;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
-/** One thread's open spans in one profiler. The frames are used again and again, which is why timing allocates nothing. */
-final class OpenSpans {
+/**
+ * One thread's open spans in one profiler. The frames are used again and again, which is why timing allocates nothing.
+ */
+abstract class OpenSpans extends CacheLinePadding {
     private static final int DEEPEST = 128;
     private static final AtomicInteger THREADS = new AtomicInteger();
 
@@ -18,6 +20,21 @@ final class OpenSpans {
     private Frame[] frames = {};
     private int depth;
 
+    /** With padding behind its fields as well as before them. */
+    @SuppressWarnings("unused")
+    static OpenSpans create() {
+        return new OpenSpans() {
+            long p0, p1, p2, p3, p4, p5, p6, p7;
+        };
+    }
+
+    @SuppressWarnings("unused")
+    private Frame newFrame() {
+        return new Frame() {
+            long p0, p1, p2, p3, p4, p5, p6, p7;
+        };
+    }
+
     Span open(LatencyProfiler profiler, Section section, boolean byLabel) {
         while (depth > 0 && frames[depth - 1].closedElsewhere) {
             remove(depth - 1);
@@ -27,7 +44,7 @@ final class OpenSpans {
         }
         if (depth == frames.length) {
             frames = Arrays.copyOf(frames, depth + 1);
-            frames[depth] = new Frame();
+            frames[depth] = newFrame();
         }
         Frame frame = frames[depth];
         frame.node = profiler.node(depth == 0 ? null : frames[depth - 1].node, section);
@@ -47,7 +64,7 @@ final class OpenSpans {
         Objects.requireNonNull(frames[oldest % depth].node).section.startedWithoutEnd();
         remove(oldest % depth);
         // Its holder may still close it, so it can't be handed out again.
-        frames[depth] = new Frame();
+        frames[depth] = newFrame();
     }
 
     /** Ends the latest span that was started with a label; -1 if there is none. */
@@ -91,7 +108,7 @@ final class OpenSpans {
         }
     }
 
-    private final class Frame implements Span {
+    private abstract class Frame extends CacheLinePadding implements Span {
         // Null while it is free, so that the thread doesn't keep a profiler alive that nobody else can reach.
         @Nullable
         SectionNode node;

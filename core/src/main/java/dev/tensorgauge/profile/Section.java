@@ -26,6 +26,12 @@ public final class Section {
     /** Everywhere that it stands in the tree. */
     final List<SectionNode> places = new CopyOnWriteArrayList<>();
 
+    /**
+     * The first of those, which for most sections is the only one. A thread that doesn't see it yet just looks it up.
+     */
+    @Nullable
+    SectionNode firstPlace;
+
     /** Guards the tallies of this section and of its places. */
     final Object lock = new Object();
 

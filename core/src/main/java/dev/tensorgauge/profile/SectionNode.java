@@ -1,6 +1,5 @@
 package dev.tensorgauge.profile;
 
-import dev.tensorgauge.internal.Distribution;
 import dev.tensorgauge.internal.ExactSum;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
@@ -19,12 +18,11 @@ final class SectionNode {
     private static final int STRIPES =
             Math.min(64, Integer.highestOneBit(4 * Runtime.getRuntime().availableProcessors()));
 
-    // A stripe is one array: padding, so that no two share a cache line; a lock; a count; then pairs of total and self
-    // time.
+    // A stripe is one array: padding, so that no two share a cache line; a lock; a count; total times; self times.
     private static final int LOCK = 8;
     private static final int COUNT = 9;
     private static final int FIRST = 10;
-    private static final int CAPACITY = 128;
+    private static final int CAPACITY = 512;
     private static final int LENGTH = FIRST + 2 * CAPACITY + 8;
     private static final VarHandle SLOT = MethodHandles.arrayElementVarHandle(long[].class);
 
@@ -59,8 +57,8 @@ final class SectionNode {
         }
         try {
             int count = (int) stripe[COUNT]++;
-            stripe[FIRST + 2 * count] = nanos;
-            stripe[FIRST + 2 * count + 1] = selfNanos;
+            stripe[FIRST + count] = nanos;
+            stripe[FIRST + CAPACITY + count] = selfNanos;
             if (count + 1 == CAPACITY) {
                 empty(stripe);
             }
@@ -106,14 +104,11 @@ final class SectionNode {
         int count = (int) stripe[COUNT];
         stripe[COUNT] = 0;
         synchronized (section.lock) {
-            Distribution durations = section.durations.current();
+            section.durations.current().recordAll(stripe, FIRST, FIRST + count);
             Sums own = sums.current();
             own.count += count;
-            for (int at = FIRST; at < FIRST + 2 * count; at += 2) {
-                durations.record(stripe[at]);
-                own.total.add(stripe[at]);
-                own.self.add(stripe[at + 1]);
-            }
+            own.total.addAll(stripe, FIRST, FIRST + count);
+            own.self.addAll(stripe, FIRST + CAPACITY, FIRST + CAPACITY + count);
         }
     }
 

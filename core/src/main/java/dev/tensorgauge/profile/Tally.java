@@ -4,7 +4,9 @@ import java.util.function.BiConsumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** An accumulator that can be read both since the start and by interval, though only one is written to. Not thread-safe. */
+/**
+ * An accumulator that can be read both since the start and by interval, though only one is written to. Not thread-safe.
+ */
 final class Tally<T> {
     enum Reading {
         TOTAL,

@@ -71,7 +71,12 @@ public record Environment(
                         ? ""
                         : ", memory limit " + Units.bytes((double) containerMemoryLimitBytes))
                 + ", " + os + "\nJDK " + jdk + ", "
-                + (gc.isEmpty() ? "no GC" : gc.get(0).replaceFirst(" .*", "") + " GC")
+                + (gc.isEmpty()
+                        ? "no GC"
+                        : gc.get(0)
+                                        .replaceFirst(" .*", "")
+                                        .replace("Copy", "Serial")
+                                        .replace("PS", "Parallel") + " GC")
                 + ", heap " + Units.bytes((double) maxHeapBytes)
                 + (jvmFlags.isEmpty() ? "" : ", flags " + String.join(" ", jvmFlags));
     }

@@ -5,7 +5,10 @@ import dev.tensorgauge.internal.Units;
 import java.util.List;
 import java.util.stream.Collectors;
 
-/** A microbenchmark's results, as immutable data. {@link #toString} gives a line of {@code name<TAB>us_per_call} for each. */
+/**
+ * A microbenchmark's results, as immutable data. {@link #toString} gives a line of {@code name<TAB>us_per_call} for
+ * each.
+ */
 public record MicroReport(List<Case> cases) {
     public MicroReport {
         cases = List.copyOf(cases);

@@ -15,7 +15,9 @@ public record Samples(List<Long> startNanos, List<Long> durationNanos, boolean c
         durationNanos = List.copyOf(durationNanos);
     }
 
-    /** A percentile of the calls that these were taken from: exact if none was dropped, and otherwise from {@code all}. */
+    /**
+     * A percentile of the calls that these were taken from: exact if none was dropped, and otherwise from {@code all}.
+     */
     public double percentileMs(double percentile, LatencyStats all) {
         return complete
                 ? Statistics.percentile(Statistics.sorted(durationsMs()), percentile)

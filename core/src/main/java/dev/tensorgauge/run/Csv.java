@@ -6,7 +6,10 @@ import java.util.Comparator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** One column of a table as spreadsheets save it: RFC 4180 quoting, any usual separator, and title rows above the header. */
+/**
+ * One column of a table as spreadsheets save it: RFC 4180 quoting, any usual separator, and title rows above the
+ * header.
+ */
 final class Csv {
     private static final List<Character> SEPARATORS = List.of(',', ';', '\t', '|');
     private static final int HEADER_WITHIN = 10;

@@ -110,8 +110,13 @@ record Limit(String text, String figure, Kind kind, boolean upper, boolean inclu
         }
         double ratio = upper ? value / bound : bound / value;
         if (!((upper ? value < bound : value > bound) || (inclusive && value == bound))) {
-            if (figure.equals("rss") && row.memory() != null && Memory.PROCESS.equals(row.memory().rssScope())) {
-                return new BudgetCheck(BudgetCheck.Outcome.UNDECIDED, List.of(text + " can't be judged from the whole process's " + show(value) + "; use forks"), ratio);
+            if (figure.equals("rss")
+                    && row.memory() != null
+                    && Memory.PROCESS.equals(row.memory().rssScope())) {
+                return new BudgetCheck(
+                        BudgetCheck.Outcome.UNDECIDED,
+                        List.of(text + " can't be judged from the whole process's " + show(value) + "; use forks"),
+                        ratio);
             }
             return new BudgetCheck(
                     BudgetCheck.Outcome.BROKEN, List.of(figure + " of " + show(value) + " breaks " + text), ratio);

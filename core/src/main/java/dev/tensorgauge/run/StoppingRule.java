@@ -5,7 +5,10 @@ import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Decides when a warm-up or a measurement has gone on long enough. It is asked before the first call, and after each window. */
+/**
+ * Decides when a warm-up or a measurement has gone on long enough. It is asked before the first call, and after each
+ * window.
+ */
 @FunctionalInterface
 public interface StoppingRule {
     Decision decide(Pass pass);

@@ -133,7 +133,9 @@ final class AttentionStep implements Step {
         }
     }
 
-    /** Turns scores into weights against the largest score so far, and shrinks what was weighed against a smaller one. */
+    /**
+     * Turns scores into weights against the largest score so far, and shrinks what was weighed against a smaller one.
+     */
     private void soften(int keys, boolean hasEarlierKeys, Scratch scratch) {
         System.arraycopy(scratch.maxima, 0, scratch.factors, 0, PANEL);
         kernels.columnMaxima(scratch.second, keys, scratch.maxima);

@@ -47,7 +47,10 @@ interface Kernels {
     /** Raises each entry of {@code maxima} to the largest value in its column. */
     void columnMaxima(float[] panel, int rows, float[] maxima);
 
-    /** Replaces each x with exp(x - shift of its column), which must not be far above 1, and adds it to its column's sum. */
+    /**
+     * Replaces each x with exp(x - shift of its column), which must not be far above 1, and adds it to its column's
+     * sum.
+     */
     void exponentiate(float[] panel, int rows, float[] shifts, float[] sums);
 
     void scaleColumns(float[] panel, int rows, float[] factors);
@@ -63,6 +66,9 @@ interface Kernels {
     /** Writes {@code (x - mean) * factor * gain + bias} to the same place in {@code out}. */
     void normalize(float[] x, int at, float mean, float factor, float[] gain, float[] bias, float[] out);
 
-    /** Turns the pairs (i, i + half) at a place in x, into the same place in {@code out}; the table has cosines, then sines. */
+    /**
+     * Turns the pairs (i, i + half) at a place in x, into the same place in {@code out}; the table has cosines, then
+     * sines.
+     */
     void rotate(float[] x, int at, int half, float[] table, int tableAt, float[] out);
 }

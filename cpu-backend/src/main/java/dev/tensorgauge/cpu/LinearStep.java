@@ -86,9 +86,16 @@ final class LinearStep implements Step {
                 if (rows > 1 || panel == firstPanel) {
                     stageRow(row, scratch);
                 }
-                // For a lone row, as in decoding, the time is all in reading the weights, so they are widened in registers.
+                // For a lone row, as in decoding, the time is all in reading the weights, so they are widened in
+                // registers.
                 System.arraycopy(bias, panel * biasStride, scratch.first, 0, PANEL);
-                kernels.multiplyEncoded(scratch.third, paddedDepth(), weights.encoding, weights.words, weights.at(panel, 0), scratch.first);
+                kernels.multiplyEncoded(
+                        scratch.third,
+                        paddedDepth(),
+                        weights.encoding,
+                        weights.words,
+                        weights.at(panel, 0),
+                        scratch.first);
                 finish(panel, row, 1, scratch);
             }
         }
@@ -100,7 +107,8 @@ final class LinearStep implements Step {
         System.arraycopy(x, row * weights.depth, scratch.third, 0, weights.depth);
         Arrays.fill(scratch.third, weights.depth, padded, 0);
         for (int block = 0; weights.encoding == Encoding.INT4 && block < padded / Encoding.BLOCK; block++) {
-            scratch.third[padded + block] = kernels.sum(scratch.third, block * Encoding.BLOCK, Encoding.BLOCK, scratch.lanes);
+            scratch.third[padded + block] =
+                    kernels.sum(scratch.third, block * Encoding.BLOCK, Encoding.BLOCK, scratch.lanes);
         }
     }
 

@@ -10,7 +10,8 @@ final class PackedMatrix {
     private static final int PANEL = Kernels.PANEL;
     private static final int BLOCK = Encoding.BLOCK;
 
-    // G1 starts a large array on a region's boundary. Its 16-byte header and this lead then put every vector on a cache line.
+    // G1 starts a large array on a region's boundary. Its 16-byte header and this lead then put every vector on a cache
+    // line.
     static final int LEAD = 12;
 
     final Encoding encoding;
@@ -83,7 +84,7 @@ final class PackedMatrix {
     }
 
     private void packBlock(int[] codes, int first, int blockAt, int[] wordOf, int[] shiftOf) {
-        
+
         for (int row = 0; row < Math.min(BLOCK, depth - first); row++) {
             words[blockAt + wordOf[row]] |= PanelLayout.field(encoding, codes[first + row]) << shiftOf[row];
         }
@@ -105,7 +106,8 @@ final class PackedMatrix {
 
     /** Where a panel's row starts; in an encoded panel, where the row's block does. */
     int at(int panel, int row) {
-        return LEAD + panel * panelLength
+        return LEAD
+                + panel * panelLength
                 + (encoding == Encoding.FP32 ? row * PANEL : row / BLOCK * PanelLayout.blockWords(encoding));
     }
 

@@ -3,7 +3,9 @@ package dev.tensorgauge.cpu;
 import dev.tensorgauge.engine.backend.Encoding;
 import dev.tensorgauge.engine.graph.Activation;
 
-/** The kernels as plain loops, for a JVM where vectors are missing or slow. They avoid fma, which may be emulated there. */
+/**
+ * The kernels as plain loops, for a JVM where vectors are missing or slow. They avoid fma, which may be emulated there.
+ */
 final class ScalarKernels implements Kernels {
     @Override
     public void multiply(

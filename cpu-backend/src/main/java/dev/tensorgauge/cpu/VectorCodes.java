@@ -1,6 +1,5 @@
 package dev.tensorgauge.cpu;
 
-import jdk.incubator.vector.VectorOperators;
 import static dev.tensorgauge.cpu.Kernels.PANEL;
 import static dev.tensorgauge.cpu.PanelLayout.HALF_ROW;
 import static dev.tensorgauge.cpu.PanelLayout.LINE;
@@ -17,6 +16,7 @@ import static jdk.incubator.vector.VectorOperators.LSHL;
 import dev.tensorgauge.engine.backend.Encoding;
 import jdk.incubator.vector.FloatVector;
 import jdk.incubator.vector.IntVector;
+import jdk.incubator.vector.VectorOperators;
 
 /**
  * Kernels on encoded panels, laid out as {@link PanelLayout} says. Codes widen to fp32 in registers: the Vector API has
@@ -105,8 +105,8 @@ final class VectorCodes {
     }
 
     /**
-     * Few of the CPU's ports can shift, and int4 would keep them all busy. So each field is masked where it lies, and its
-     * place value and its offset come off the sums once for the block.
+     * Few of the CPU's ports can shift, and int4 would keep them all busy. So each field is masked where it lies, and
+     * its place value and its offset come off the sums once for the block.
      */
     private static void int4Block(float[] x, int xAt, float xSum, int[] words, int at, float[] sums, int strip) {
         float offset = -PanelLayout.INT4_OFFSET * xSum;
@@ -116,17 +116,31 @@ final class VectorCodes {
             FloatVector oddInput = broadcast(FLOATS, x[xAt + 2 * pair + 1]);
             IntVector even = IntVector.fromArray(INTS, words, at + HALF_ROW + pair * LINE);
             IntVector odd = even.lanewise(ASHR, 16);
-            s0 = oddInput.fma(odd.and(0xf).convert(I2F, 0), evenInput.fma(even.and(0xf).convert(I2F, 0), s0));
-            s1 = oddInput.fma(odd.and(0xf0).convert(I2F, 0), evenInput.fma(even.and(0xf0).convert(I2F, 0), s1));
-            s2 = oddInput.fma(odd.and(0xf00).convert(I2F, 0), evenInput.fma(even.and(0xf00).convert(I2F, 0), s2));
-            s3 = oddInput.fma(odd.and(0xf000).convert(I2F, 0), evenInput.fma(even.and(0xf000).convert(I2F, 0), s3));
+            s0 = oddInput.fma(
+                    odd.and(0xf).convert(I2F, 0), evenInput.fma(even.and(0xf).convert(I2F, 0), s0));
+            s1 = oddInput.fma(
+                    odd.and(0xf0).convert(I2F, 0), evenInput.fma(even.and(0xf0).convert(I2F, 0), s1));
+            s2 = oddInput.fma(
+                    odd.and(0xf00).convert(I2F, 0),
+                    evenInput.fma(even.and(0xf00).convert(I2F, 0), s2));
+            s3 = oddInput.fma(
+                    odd.and(0xf000).convert(I2F, 0),
+                    evenInput.fma(even.and(0xf000).convert(I2F, 0), s3));
         }
         IntVector first = IntVector.fromArray(INTS, words, at);
         IntVector second = IntVector.fromArray(INTS, words, at + LINE);
-        s0.add(offset).fma(first.lanewise(LSHL, 16).reinterpretAsFloats(), fromArray(FLOATS, sums, strip)).intoArray(sums, strip);
-        s1.fma(0x1p-4f, offset).fma(first.and(BF16_MASK).reinterpretAsFloats(), fromArray(FLOATS, sums, strip + LINE)).intoArray(sums, strip + LINE);
-        s2.fma(0x1p-8f, offset).fma(second.lanewise(LSHL, 16).reinterpretAsFloats(), fromArray(FLOATS, sums, strip + 2 * LINE)).intoArray(sums, strip + 2 * LINE);
-        s3.fma(0x1p-12f, offset).fma(second.and(BF16_MASK).reinterpretAsFloats(), fromArray(FLOATS, sums, strip + 3 * LINE)).intoArray(sums, strip + 3 * LINE);
+        s0.add(offset)
+                .fma(first.lanewise(LSHL, 16).reinterpretAsFloats(), fromArray(FLOATS, sums, strip))
+                .intoArray(sums, strip);
+        s1.fma(0x1p-4f, offset)
+                .fma(first.and(BF16_MASK).reinterpretAsFloats(), fromArray(FLOATS, sums, strip + LINE))
+                .intoArray(sums, strip + LINE);
+        s2.fma(0x1p-8f, offset)
+                .fma(second.lanewise(LSHL, 16).reinterpretAsFloats(), fromArray(FLOATS, sums, strip + 2 * LINE))
+                .intoArray(sums, strip + 2 * LINE);
+        s3.fma(0x1p-12f, offset)
+                .fma(second.and(BF16_MASK).reinterpretAsFloats(), fromArray(FLOATS, sums, strip + 3 * LINE))
+                .intoArray(sums, strip + 3 * LINE);
     }
 
     static void expand(Encoding encoding, int[] words, int at, int depth, float[] panel) {
@@ -173,7 +187,8 @@ final class VectorCodes {
         for (int k = 0, one = Species.one; k < BLOCK; k += one) {
             // Where this row's codes start, in bits from the start of a word's stream.
             int start = k * 4 * bits;
-            IntVector line = IntVector.fromArray(INTS, words, at + HALF_ROW + (start >> 5) * LINE).lanewise(VectorOperators.XOR, flip);
+            IntVector line = IntVector.fromArray(INTS, words, at + HALF_ROW + (start >> 5) * LINE)
+                    .lanewise(VectorOperators.XOR, flip);
             int left = unused - (start & 31);
             scale0.mul(line.lanewise(LSHL, left).lanewise(ASHR, unused).convert(I2F, 0))
                     .intoArray(panel, to + k * PANEL);

@@ -12,7 +12,8 @@ import jdk.incubator.vector.VectorOperators;
 
 /**
  * Activations and the exponential, as polynomials: the Vector API's own EXP and TANH give other bits once compiled than
- * when interpreted. Bounds are a compare and a blend, since Java's min and max take several instructions for NaN's sake.
+ * when interpreted. Bounds are a compare and a blend, since Java's min and max take several instructions for NaN's
+ * sake.
  */
 final class VectorCurves {
     // Below this, exp counts as 0, which keeps the products that follow clear of subnormals; some CPUs are slow on
@@ -73,7 +74,9 @@ final class VectorCurves {
         }
     }
 
-    /** x sigmoid(x (linear + cubic x^2)), in three short sweeps that each stay well inside the JIT's inlining budget. */
+    /**
+     * x sigmoid(x (linear + cubic x^2)), in three short sweeps that each stay well inside the JIT's inlining budget.
+     */
     private static void gate(float[] panel, int rows, float linear, float cubic, float[] spare) {
         negatedArguments(panel, rows * PANEL, linear, cubic, spare);
         exponentiate(spare, rows, ZEROS);

@@ -27,9 +27,11 @@ final class VectorGemm {
         for (; step == 1 && rows - row >= 6 && rows - row != 8; row += 6) {
             for (int column = 0; column < PANEL; column += (WIDE_TILE ? 4 : 2) * LANES) {
                 if (WIDE_TILE) {
-                    sixByFour(a, aAt + row * rowStride, rowStride, depth, b, bAt + column, c, cAt + row * PANEL + column);
+                    sixByFour(
+                            a, aAt + row * rowStride, rowStride, depth, b, bAt + column, c, cAt + row * PANEL + column);
                 } else {
-                    sixByTwo(a, aAt + row * rowStride, rowStride, depth, b, bAt + column, c, cAt + row * PANEL + column);
+                    sixByTwo(
+                            a, aAt + row * rowStride, rowStride, depth, b, bAt + column, c, cAt + row * PANEL + column);
                 }
             }
         }
@@ -68,140 +70,140 @@ final class VectorGemm {
     }
 
     private static void sixByFour(float[] a, int aAt, int rowStride, int depth, float[] b, int bAt, float[] c, int at) {
-FloatVector c00 = fromArray(FLOATS, c, at);
-FloatVector c01 = fromArray(FLOATS, c, at + LANES);
-FloatVector c02 = fromArray(FLOATS, c, at + 2 * LANES);
-FloatVector c03 = fromArray(FLOATS, c, at + 3 * LANES);
-FloatVector c10 = fromArray(FLOATS, c, at + PANEL);
-FloatVector c11 = fromArray(FLOATS, c, at + PANEL + LANES);
-FloatVector c12 = fromArray(FLOATS, c, at + PANEL + 2 * LANES);
-FloatVector c13 = fromArray(FLOATS, c, at + PANEL + 3 * LANES);
-FloatVector c20 = fromArray(FLOATS, c, at + 2 * PANEL);
-FloatVector c21 = fromArray(FLOATS, c, at + 2 * PANEL + LANES);
-FloatVector c22 = fromArray(FLOATS, c, at + 2 * PANEL + 2 * LANES);
-FloatVector c23 = fromArray(FLOATS, c, at + 2 * PANEL + 3 * LANES);
-FloatVector c30 = fromArray(FLOATS, c, at + 3 * PANEL);
-FloatVector c31 = fromArray(FLOATS, c, at + 3 * PANEL + LANES);
-FloatVector c32 = fromArray(FLOATS, c, at + 3 * PANEL + 2 * LANES);
-FloatVector c33 = fromArray(FLOATS, c, at + 3 * PANEL + 3 * LANES);
-FloatVector c40 = fromArray(FLOATS, c, at + 4 * PANEL);
-FloatVector c41 = fromArray(FLOATS, c, at + 4 * PANEL + LANES);
-FloatVector c42 = fromArray(FLOATS, c, at + 4 * PANEL + 2 * LANES);
-FloatVector c43 = fromArray(FLOATS, c, at + 4 * PANEL + 3 * LANES);
-FloatVector c50 = fromArray(FLOATS, c, at + 5 * PANEL);
-FloatVector c51 = fromArray(FLOATS, c, at + 5 * PANEL + LANES);
-FloatVector c52 = fromArray(FLOATS, c, at + 5 * PANEL + 2 * LANES);
-FloatVector c53 = fromArray(FLOATS, c, at + 5 * PANEL + 3 * LANES);
-for (int k = 0; k < depth; k++) {
-FloatVector b0 = fromArray(FLOATS, b, bAt + k * PANEL);
-FloatVector b1 = fromArray(FLOATS, b, bAt + k * PANEL + LANES);
-FloatVector b2 = fromArray(FLOATS, b, bAt + k * PANEL + 2 * LANES);
-FloatVector b3 = fromArray(FLOATS, b, bAt + k * PANEL + 3 * LANES);
-FloatVector x = broadcast(FLOATS, a[aAt + k]);
-c00 = x.fma(b0, c00);
-c01 = x.fma(b1, c01);
-c02 = x.fma(b2, c02);
-c03 = x.fma(b3, c03);
-x = broadcast(FLOATS, a[aAt + k + rowStride]);
-c10 = x.fma(b0, c10);
-c11 = x.fma(b1, c11);
-c12 = x.fma(b2, c12);
-c13 = x.fma(b3, c13);
-x = broadcast(FLOATS, a[aAt + k + 2 * rowStride]);
-c20 = x.fma(b0, c20);
-c21 = x.fma(b1, c21);
-c22 = x.fma(b2, c22);
-c23 = x.fma(b3, c23);
-x = broadcast(FLOATS, a[aAt + k + 3 * rowStride]);
-c30 = x.fma(b0, c30);
-c31 = x.fma(b1, c31);
-c32 = x.fma(b2, c32);
-c33 = x.fma(b3, c33);
-x = broadcast(FLOATS, a[aAt + k + 4 * rowStride]);
-c40 = x.fma(b0, c40);
-c41 = x.fma(b1, c41);
-c42 = x.fma(b2, c42);
-c43 = x.fma(b3, c43);
-x = broadcast(FLOATS, a[aAt + k + 5 * rowStride]);
-c50 = x.fma(b0, c50);
-c51 = x.fma(b1, c51);
-c52 = x.fma(b2, c52);
-c53 = x.fma(b3, c53);
-}
-c00.intoArray(c, at);
-c01.intoArray(c, at + LANES);
-c02.intoArray(c, at + 2 * LANES);
-c03.intoArray(c, at + 3 * LANES);
-c10.intoArray(c, at + PANEL);
-c11.intoArray(c, at + PANEL + LANES);
-c12.intoArray(c, at + PANEL + 2 * LANES);
-c13.intoArray(c, at + PANEL + 3 * LANES);
-c20.intoArray(c, at + 2 * PANEL);
-c21.intoArray(c, at + 2 * PANEL + LANES);
-c22.intoArray(c, at + 2 * PANEL + 2 * LANES);
-c23.intoArray(c, at + 2 * PANEL + 3 * LANES);
-c30.intoArray(c, at + 3 * PANEL);
-c31.intoArray(c, at + 3 * PANEL + LANES);
-c32.intoArray(c, at + 3 * PANEL + 2 * LANES);
-c33.intoArray(c, at + 3 * PANEL + 3 * LANES);
-c40.intoArray(c, at + 4 * PANEL);
-c41.intoArray(c, at + 4 * PANEL + LANES);
-c42.intoArray(c, at + 4 * PANEL + 2 * LANES);
-c43.intoArray(c, at + 4 * PANEL + 3 * LANES);
-c50.intoArray(c, at + 5 * PANEL);
-c51.intoArray(c, at + 5 * PANEL + LANES);
-c52.intoArray(c, at + 5 * PANEL + 2 * LANES);
-c53.intoArray(c, at + 5 * PANEL + 3 * LANES);
-}
+        FloatVector c00 = fromArray(FLOATS, c, at);
+        FloatVector c01 = fromArray(FLOATS, c, at + LANES);
+        FloatVector c02 = fromArray(FLOATS, c, at + 2 * LANES);
+        FloatVector c03 = fromArray(FLOATS, c, at + 3 * LANES);
+        FloatVector c10 = fromArray(FLOATS, c, at + PANEL);
+        FloatVector c11 = fromArray(FLOATS, c, at + PANEL + LANES);
+        FloatVector c12 = fromArray(FLOATS, c, at + PANEL + 2 * LANES);
+        FloatVector c13 = fromArray(FLOATS, c, at + PANEL + 3 * LANES);
+        FloatVector c20 = fromArray(FLOATS, c, at + 2 * PANEL);
+        FloatVector c21 = fromArray(FLOATS, c, at + 2 * PANEL + LANES);
+        FloatVector c22 = fromArray(FLOATS, c, at + 2 * PANEL + 2 * LANES);
+        FloatVector c23 = fromArray(FLOATS, c, at + 2 * PANEL + 3 * LANES);
+        FloatVector c30 = fromArray(FLOATS, c, at + 3 * PANEL);
+        FloatVector c31 = fromArray(FLOATS, c, at + 3 * PANEL + LANES);
+        FloatVector c32 = fromArray(FLOATS, c, at + 3 * PANEL + 2 * LANES);
+        FloatVector c33 = fromArray(FLOATS, c, at + 3 * PANEL + 3 * LANES);
+        FloatVector c40 = fromArray(FLOATS, c, at + 4 * PANEL);
+        FloatVector c41 = fromArray(FLOATS, c, at + 4 * PANEL + LANES);
+        FloatVector c42 = fromArray(FLOATS, c, at + 4 * PANEL + 2 * LANES);
+        FloatVector c43 = fromArray(FLOATS, c, at + 4 * PANEL + 3 * LANES);
+        FloatVector c50 = fromArray(FLOATS, c, at + 5 * PANEL);
+        FloatVector c51 = fromArray(FLOATS, c, at + 5 * PANEL + LANES);
+        FloatVector c52 = fromArray(FLOATS, c, at + 5 * PANEL + 2 * LANES);
+        FloatVector c53 = fromArray(FLOATS, c, at + 5 * PANEL + 3 * LANES);
+        for (int k = 0; k < depth; k++) {
+            FloatVector b0 = fromArray(FLOATS, b, bAt + k * PANEL);
+            FloatVector b1 = fromArray(FLOATS, b, bAt + k * PANEL + LANES);
+            FloatVector b2 = fromArray(FLOATS, b, bAt + k * PANEL + 2 * LANES);
+            FloatVector b3 = fromArray(FLOATS, b, bAt + k * PANEL + 3 * LANES);
+            FloatVector x = broadcast(FLOATS, a[aAt + k]);
+            c00 = x.fma(b0, c00);
+            c01 = x.fma(b1, c01);
+            c02 = x.fma(b2, c02);
+            c03 = x.fma(b3, c03);
+            x = broadcast(FLOATS, a[aAt + k + rowStride]);
+            c10 = x.fma(b0, c10);
+            c11 = x.fma(b1, c11);
+            c12 = x.fma(b2, c12);
+            c13 = x.fma(b3, c13);
+            x = broadcast(FLOATS, a[aAt + k + 2 * rowStride]);
+            c20 = x.fma(b0, c20);
+            c21 = x.fma(b1, c21);
+            c22 = x.fma(b2, c22);
+            c23 = x.fma(b3, c23);
+            x = broadcast(FLOATS, a[aAt + k + 3 * rowStride]);
+            c30 = x.fma(b0, c30);
+            c31 = x.fma(b1, c31);
+            c32 = x.fma(b2, c32);
+            c33 = x.fma(b3, c33);
+            x = broadcast(FLOATS, a[aAt + k + 4 * rowStride]);
+            c40 = x.fma(b0, c40);
+            c41 = x.fma(b1, c41);
+            c42 = x.fma(b2, c42);
+            c43 = x.fma(b3, c43);
+            x = broadcast(FLOATS, a[aAt + k + 5 * rowStride]);
+            c50 = x.fma(b0, c50);
+            c51 = x.fma(b1, c51);
+            c52 = x.fma(b2, c52);
+            c53 = x.fma(b3, c53);
+        }
+        c00.intoArray(c, at);
+        c01.intoArray(c, at + LANES);
+        c02.intoArray(c, at + 2 * LANES);
+        c03.intoArray(c, at + 3 * LANES);
+        c10.intoArray(c, at + PANEL);
+        c11.intoArray(c, at + PANEL + LANES);
+        c12.intoArray(c, at + PANEL + 2 * LANES);
+        c13.intoArray(c, at + PANEL + 3 * LANES);
+        c20.intoArray(c, at + 2 * PANEL);
+        c21.intoArray(c, at + 2 * PANEL + LANES);
+        c22.intoArray(c, at + 2 * PANEL + 2 * LANES);
+        c23.intoArray(c, at + 2 * PANEL + 3 * LANES);
+        c30.intoArray(c, at + 3 * PANEL);
+        c31.intoArray(c, at + 3 * PANEL + LANES);
+        c32.intoArray(c, at + 3 * PANEL + 2 * LANES);
+        c33.intoArray(c, at + 3 * PANEL + 3 * LANES);
+        c40.intoArray(c, at + 4 * PANEL);
+        c41.intoArray(c, at + 4 * PANEL + LANES);
+        c42.intoArray(c, at + 4 * PANEL + 2 * LANES);
+        c43.intoArray(c, at + 4 * PANEL + 3 * LANES);
+        c50.intoArray(c, at + 5 * PANEL);
+        c51.intoArray(c, at + 5 * PANEL + LANES);
+        c52.intoArray(c, at + 5 * PANEL + 2 * LANES);
+        c53.intoArray(c, at + 5 * PANEL + 3 * LANES);
+    }
 
     private static void sixByTwo(float[] a, int aAt, int rowStride, int depth, float[] b, int bAt, float[] c, int at) {
-FloatVector c00 = fromArray(FLOATS, c, at);
-FloatVector c01 = fromArray(FLOATS, c, at + LANES);
-FloatVector c10 = fromArray(FLOATS, c, at + PANEL);
-FloatVector c11 = fromArray(FLOATS, c, at + PANEL + LANES);
-FloatVector c20 = fromArray(FLOATS, c, at + 2 * PANEL);
-FloatVector c21 = fromArray(FLOATS, c, at + 2 * PANEL + LANES);
-FloatVector c30 = fromArray(FLOATS, c, at + 3 * PANEL);
-FloatVector c31 = fromArray(FLOATS, c, at + 3 * PANEL + LANES);
-FloatVector c40 = fromArray(FLOATS, c, at + 4 * PANEL);
-FloatVector c41 = fromArray(FLOATS, c, at + 4 * PANEL + LANES);
-FloatVector c50 = fromArray(FLOATS, c, at + 5 * PANEL);
-FloatVector c51 = fromArray(FLOATS, c, at + 5 * PANEL + LANES);
-for (int k = 0; k < depth; k++) {
-FloatVector b0 = fromArray(FLOATS, b, bAt + k * PANEL);
-FloatVector b1 = fromArray(FLOATS, b, bAt + k * PANEL + LANES);
-FloatVector x = broadcast(FLOATS, a[aAt + k]);
-c00 = x.fma(b0, c00);
-c01 = x.fma(b1, c01);
-x = broadcast(FLOATS, a[aAt + k + rowStride]);
-c10 = x.fma(b0, c10);
-c11 = x.fma(b1, c11);
-x = broadcast(FLOATS, a[aAt + k + 2 * rowStride]);
-c20 = x.fma(b0, c20);
-c21 = x.fma(b1, c21);
-x = broadcast(FLOATS, a[aAt + k + 3 * rowStride]);
-c30 = x.fma(b0, c30);
-c31 = x.fma(b1, c31);
-x = broadcast(FLOATS, a[aAt + k + 4 * rowStride]);
-c40 = x.fma(b0, c40);
-c41 = x.fma(b1, c41);
-x = broadcast(FLOATS, a[aAt + k + 5 * rowStride]);
-c50 = x.fma(b0, c50);
-c51 = x.fma(b1, c51);
-}
-c00.intoArray(c, at);
-c01.intoArray(c, at + LANES);
-c10.intoArray(c, at + PANEL);
-c11.intoArray(c, at + PANEL + LANES);
-c20.intoArray(c, at + 2 * PANEL);
-c21.intoArray(c, at + 2 * PANEL + LANES);
-c30.intoArray(c, at + 3 * PANEL);
-c31.intoArray(c, at + 3 * PANEL + LANES);
-c40.intoArray(c, at + 4 * PANEL);
-c41.intoArray(c, at + 4 * PANEL + LANES);
-c50.intoArray(c, at + 5 * PANEL);
-c51.intoArray(c, at + 5 * PANEL + LANES);
-}
+        FloatVector c00 = fromArray(FLOATS, c, at);
+        FloatVector c01 = fromArray(FLOATS, c, at + LANES);
+        FloatVector c10 = fromArray(FLOATS, c, at + PANEL);
+        FloatVector c11 = fromArray(FLOATS, c, at + PANEL + LANES);
+        FloatVector c20 = fromArray(FLOATS, c, at + 2 * PANEL);
+        FloatVector c21 = fromArray(FLOATS, c, at + 2 * PANEL + LANES);
+        FloatVector c30 = fromArray(FLOATS, c, at + 3 * PANEL);
+        FloatVector c31 = fromArray(FLOATS, c, at + 3 * PANEL + LANES);
+        FloatVector c40 = fromArray(FLOATS, c, at + 4 * PANEL);
+        FloatVector c41 = fromArray(FLOATS, c, at + 4 * PANEL + LANES);
+        FloatVector c50 = fromArray(FLOATS, c, at + 5 * PANEL);
+        FloatVector c51 = fromArray(FLOATS, c, at + 5 * PANEL + LANES);
+        for (int k = 0; k < depth; k++) {
+            FloatVector b0 = fromArray(FLOATS, b, bAt + k * PANEL);
+            FloatVector b1 = fromArray(FLOATS, b, bAt + k * PANEL + LANES);
+            FloatVector x = broadcast(FLOATS, a[aAt + k]);
+            c00 = x.fma(b0, c00);
+            c01 = x.fma(b1, c01);
+            x = broadcast(FLOATS, a[aAt + k + rowStride]);
+            c10 = x.fma(b0, c10);
+            c11 = x.fma(b1, c11);
+            x = broadcast(FLOATS, a[aAt + k + 2 * rowStride]);
+            c20 = x.fma(b0, c20);
+            c21 = x.fma(b1, c21);
+            x = broadcast(FLOATS, a[aAt + k + 3 * rowStride]);
+            c30 = x.fma(b0, c30);
+            c31 = x.fma(b1, c31);
+            x = broadcast(FLOATS, a[aAt + k + 4 * rowStride]);
+            c40 = x.fma(b0, c40);
+            c41 = x.fma(b1, c41);
+            x = broadcast(FLOATS, a[aAt + k + 5 * rowStride]);
+            c50 = x.fma(b0, c50);
+            c51 = x.fma(b1, c51);
+        }
+        c00.intoArray(c, at);
+        c01.intoArray(c, at + LANES);
+        c10.intoArray(c, at + PANEL);
+        c11.intoArray(c, at + PANEL + LANES);
+        c20.intoArray(c, at + 2 * PANEL);
+        c21.intoArray(c, at + 2 * PANEL + LANES);
+        c30.intoArray(c, at + 3 * PANEL);
+        c31.intoArray(c, at + 3 * PANEL + LANES);
+        c40.intoArray(c, at + 4 * PANEL);
+        c41.intoArray(c, at + 4 * PANEL + LANES);
+        c50.intoArray(c, at + 5 * PANEL);
+        c51.intoArray(c, at + 5 * PANEL + LANES);
+    }
 
     private static void fourByFour(
             float[] a, int aAt, int rowStride, int step, int depth, float[] b, int bAt, float[] c, int at) {

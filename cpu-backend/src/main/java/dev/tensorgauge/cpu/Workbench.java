@@ -1,13 +1,12 @@
 package dev.tensorgauge.cpu;
 
-import java.util.Arrays;
-import java.util.HashMap;
 import dev.tensorgauge.engine.backend.BufferPlan;
 import dev.tensorgauge.engine.backend.EncodedMatrix;
 import dev.tensorgauge.engine.graph.Tensor;
 import dev.tensorgauge.engine.graph.Weight;
+import java.util.Arrays;
+import java.util.HashMap;
 import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
 
 /** What the steps of one plan work with: its buffers, and its backend's weights and kernels. */
 final class Workbench {
@@ -50,7 +49,9 @@ final class Workbench {
 
     /** A vector filled up to whole panels, made once however many stages use it. */
     float[] paddedVector(Weight weight) {
-        return padded.computeIfAbsent(weight, _ -> Arrays.copyOf(vector(weight), Math.ceilDiv(weight.columns(), Kernels.PANEL) * Kernels.PANEL));
+        return padded.computeIfAbsent(
+                weight,
+                _ -> Arrays.copyOf(vector(weight), Math.ceilDiv(weight.columns(), Kernels.PANEL) * Kernels.PANEL));
     }
 
     float[] zeros(int count) {

@@ -10,9 +10,9 @@ import org.jspecify.annotations.Nullable;
  * The threads of one plan: its caller, and helpers that live as long as it does.
  *
  * <p>A decoded token is hundreds of steps of microseconds each, and waking a parked thread takes longer than such a
- * step. So a helper spins for a moment after each step, and parks only if nothing comes. Tasks are claimed one at a time
- * from a counter, and a step ends when its tasks have, not when every helper has looked in: a helper that is asleep or
- * descheduled holds nobody up. With more threads at work in this JVM than it has processors, nobody spins.
+ * step. So a helper spins for a moment after each step, and parks only if nothing comes. Tasks are claimed one at a
+ * time from a counter, and a step ends when its tasks have, not when every helper has looked in: a helper that is
+ * asleep or descheduled holds nobody up. With more threads at work in this JVM than it has processors, nobody spins.
  */
 final class Workers implements AutoCloseable {
     private static final long SPIN_NANOS = 200_000;

@@ -1,7 +1,7 @@
 package dev.tensorgauge.engine;
 
-import dev.tensorgauge.engine.arch.Decoder;
 import dev.tensorgauge.engine.arch.Architecture;
+import dev.tensorgauge.engine.arch.Decoder;
 import dev.tensorgauge.engine.arch.Encoder;
 import dev.tensorgauge.engine.checkpoint.Config;
 import dev.tensorgauge.engine.checkpoint.SentenceSetup;
@@ -30,16 +30,21 @@ record Checkpoint(
     /** The key in a saved config that tells its precision before any weights are downloaded. */
     static final String SAVED_PRECISION = "tensorgauge_precision";
 
-    private static final String UNKNOWN_POOLING = "the hub could not be asked whether this model has sentence-transformers pooling";
+    private static final String UNKNOWN_POOLING =
+            "the hub could not be asked whether this model has sentence-transformers pooling";
 
     static Checkpoint read(Source source, boolean randomWeights, LoadProfile profile) {
         try (Span _ = profile.phase(LoadProfile.PARSE)) {
             Config config = source.config(profile);
             Architecture architecture = Architecture.of(config);
-            if (architecture instanceof Decoder && source.file(SentenceSetup.MODULES, profile).isPresent()) {
-                throw new IllegalArgumentException(source.pinned() + " is a decoder that sentence-transformers pools into an embedding, which is not supported; use an encoder");
+            if (architecture instanceof Decoder
+                    && source.file(SentenceSetup.MODULES, profile).isPresent()) {
+                throw new IllegalArgumentException(
+                        source.pinned()
+                                + " is a decoder that sentence-transformers pools into an embedding, which is not supported; use an encoder");
             }
-            SentenceSetup sentences = architecture instanceof Encoder ? SentenceSetup.read(source, profile) : SentenceSetup.PLAIN_MEAN;
+            SentenceSetup sentences =
+                    architecture instanceof Encoder ? SentenceSetup.read(source, profile) : SentenceSetup.PLAIN_MEAN;
             WeightSource weights = randomWeights
                     ? WeightSource.random(architecture)
                     : WeightSource.open(architecture, TensorStore.open(source, profile));
@@ -75,11 +80,14 @@ record Checkpoint(
     /** Writes a quantized copy beside its place, and renames it into place once it is whole. */
     void save(Scheme scheme, Path folder, LoadProfile profile) throws IOException {
         if (poolingIsUnknown()) {
-            throw new IllegalArgumentException(UNKNOWN_POOLING + ", and a wrong guess would be saved for good; run once online");
+            throw new IllegalArgumentException(
+                    UNKNOWN_POOLING + ", and a wrong guess would be saved for good; run once online");
         }
         Path temporary = Files.createDirectory(TextFiles.temporaryBeside(folder));
         try {
-            TextFiles.write(temporary.resolve("config.json"), config.toJsonWith(SAVED_PRECISION, scheme.precision().name()));
+            TextFiles.write(
+                    temporary.resolve("config.json"),
+                    config.toJsonWith(SAVED_PRECISION, scheme.precision().name()));
             if (source instanceof Source.Carried && architecture instanceof Encoder) {
                 for (Map.Entry<String, String> file : sentences.asFiles().entrySet()) {
                     TextFiles.write(temporary.resolve(file.getKey()), file.getValue());

@@ -103,7 +103,9 @@ public final class Pretrained implements Model {
             Scheme askedScheme = Scheme.of(Objects.requireNonNull(variant.precision()));
             BackendProvider provider = BackendProvider.named(Objects.requireNonNull(variant.backend()));
             Checkpoint checkpoint = Checkpoint.read(source(), randomWeights, profile);
-            Scheme scheme = asked.precision() == null ? checkpoint.weights().savedScheme().orElse(askedScheme) : askedScheme;
+            Scheme scheme = asked.precision() == null
+                    ? checkpoint.weights().savedScheme().orElse(askedScheme)
+                    : askedScheme;
             Backend backend = provider.open(Objects.requireNonNull(variant.threads()));
             try {
                 checkpoint.weights().loadInto(backend, scheme, profile);
@@ -197,10 +199,11 @@ public final class Pretrained implements Model {
 
     @Override
     public Optional<ModelRecipe> recipe() {
-        // Vector code makes gigabytes of garbage until it is compiled, and none after. G1 would grow the heap for that, and
-        // add hundreds of megabytes to the peak RSS whatever the model's size.
+        // Vector code makes gigabytes of garbage until it is compiled, and none after. G1 would grow the heap for that,
+        // and add hundreds of megabytes to the peak RSS whatever the model's size.
         List<String> flags = List.of("-XX:+UseSerialGC", "-Xmn16m");
-        return Optional.of(new ModelRecipe(Factory.class.getName(), List.of(name, source().pinned(), String.valueOf(randomWeights)), flags));
+        return Optional.of(new ModelRecipe(
+                Factory.class.getName(), List.of(name, source().pinned(), String.valueOf(randomWeights)), flags));
     }
 
     private synchronized Source source() {
@@ -227,7 +230,10 @@ public final class Pretrained implements Model {
         return architecture;
     }
 
-    /** A folder's weights are checked here too, so that a bad one is refused before anything runs. The hub's wait for the load. */
+    /**
+     * A folder's weights are checked here too, so that a bad one is refused before anything runs. The hub's wait for
+     * the load.
+     */
     private synchronized Scheme ownScheme() {
         if (ownScheme == null) {
             ownScheme = source() instanceof Source.Folder
@@ -235,7 +241,8 @@ public final class Pretrained implements Model {
                             .weights()
                             .savedScheme()
                             .orElse(Scheme.FP32)
-                    : Scheme.of(Precision.of(source().config(LoadProfile.off()).text(Checkpoint.SAVED_PRECISION, "fp32")));
+                    : Scheme.of(
+                            Precision.of(source().config(LoadProfile.off()).text(Checkpoint.SAVED_PRECISION, "fp32")));
         }
         return ownScheme;
     }

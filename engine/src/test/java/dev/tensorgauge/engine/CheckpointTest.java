@@ -60,7 +60,7 @@ class CheckpointTest {
                 "llama-v4|rope_scaling|{\"type\": \"yarn\"}|\"yarn\"",
                 "llama3|quantization_config|{\"bits\": 4}|quantization_config",
                 "qwen3|is_causal|false|is_causal false",
-        "qwen2|use_sliding_window|true|use_sliding_window",
+                "qwen2|use_sliding_window|true|use_sliding_window",
                 "phi|qk_layernorm|true|qk_layernorm"
             })
     void aConfigThatCannotBeHonouredIsRefusedByName(String name, String key, String value, String message)

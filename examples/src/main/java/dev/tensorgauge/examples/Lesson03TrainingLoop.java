@@ -16,7 +16,10 @@ import java.time.Duration;
 import java.util.List;
 import java.util.SplittableRandom;
 
-/** Trains a classifier on the CPU backend with every profiler on. It writes its logs into the folder in the first argument. */
+/**
+ * Trains a classifier on the CPU backend with every profiler on. It writes its logs into the folder in the first
+ * argument.
+ */
 public final class Lesson03TrainingLoop {
     private static final int BATCH = 64;
     private static final int EPOCHS = 10;

@@ -8,7 +8,9 @@ import dev.tensorgauge.report.Report;
 import dev.tensorgauge.run.SuiteProfile;
 import java.util.List;
 
-/** Asks which precision of a checkpoint to ship: the hub id or folder in the first argument, or else the real MiniLM. */
+/**
+ * Asks which precision of a checkpoint to ship: the hub id or folder in the first argument, or else the real MiniLM.
+ */
 public final class Lesson04WhichPrecision {
     public static void main(String[] arguments) {
         Pretrained model = Pretrained.of(arguments.length > 0 ? arguments[0] : "minilm-l6");

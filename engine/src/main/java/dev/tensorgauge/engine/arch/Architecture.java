@@ -27,20 +27,21 @@ public sealed interface Architecture permits Encoder, Decoder {
                 "auto_map",
                 "no code of its own");
         config.refuseFlag("add_cross_attention");
-        Architecture architecture = switch (config.text("model_type", "")) {
-            case "bert" -> Bert.bert(config);
-            case "roberta", "xlm-roberta" -> Bert.roberta(config);
-            case "distilbert" -> new DistilBert(config);
-            case "gpt2" -> new Gpt2(config);
-            case "llama" -> new Llama(config, Llama.Family.LLAMA);
-            case "qwen2" -> new Llama(config, Llama.Family.QWEN2);
-            case "qwen3" -> new Llama(config, Llama.Family.QWEN3);
-            case "phi" -> new Phi(config);
-            default ->
-                throw config.refusal(
-                        "model_type",
-                        "that architecture is not supported; use bert, roberta, xlm-roberta, distilbert, gpt2, llama, qwen2, qwen3 or phi");
-        };
+        Architecture architecture =
+                switch (config.text("model_type", "")) {
+                    case "bert" -> Bert.bert(config);
+                    case "roberta", "xlm-roberta" -> Bert.roberta(config);
+                    case "distilbert" -> new DistilBert(config);
+                    case "gpt2" -> new Gpt2(config);
+                    case "llama" -> new Llama(config, Llama.Family.LLAMA);
+                    case "qwen2" -> new Llama(config, Llama.Family.QWEN2);
+                    case "qwen3" -> new Llama(config, Llama.Family.QWEN3);
+                    case "phi" -> new Phi(config);
+                    default ->
+                        throw config.refusal(
+                                "model_type",
+                                "that architecture is not supported; use bert, roberta, xlm-roberta, distilbert, gpt2, llama, qwen2, qwen3 or phi");
+                };
         boolean causal = architecture instanceof Decoder;
         config.refuseIf(config.flag("is_causal", causal) != causal, "is_causal", "is_causal " + causal);
         return architecture;

@@ -1,7 +1,7 @@
 package dev.tensorgauge.engine.checkpoint;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.tensorgauge.internal.Json;
 import dev.tensorgauge.internal.TextFiles;
 import java.nio.file.Path;

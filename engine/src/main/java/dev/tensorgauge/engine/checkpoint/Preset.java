@@ -25,7 +25,11 @@ public record Preset(String name, String hubId, Config config, String pooling) {
     }
 
     public static Optional<Preset> named(String name) {
-        return name.contains("/") ? Optional.empty() : all().stream().filter(preset -> preset.name.equalsIgnoreCase(name)).findFirst();
+        return name.contains("/")
+                ? Optional.empty()
+                : all().stream()
+                        .filter(preset -> preset.name.equalsIgnoreCase(name))
+                        .findFirst();
     }
 
     private static List<Preset> load() {

@@ -1,6 +1,5 @@
 package dev.tensorgauge.engine.checkpoint;
 
-import java.util.function.Function;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.tensorgauge.internal.Json;
 import dev.tensorgauge.internal.TextFiles;
@@ -12,6 +11,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /**
@@ -78,18 +78,25 @@ public record SentenceSetup(
                 default -> module.refuseIf(true, "type", "only Transformer, Pooling and Normalize modules");
             }
         }
-        Function<String, Optional<Config>> optional = name -> source.file(name, profile).map(file -> {
-            files.add(name);
-            return Config.read(file);
-        });
-        optional.apply("config_sentence_transformers.json").ifPresent(model -> model.refuseIf(model.has("truncate_dim"), "truncate_dim", "whole embeddings"));
+        Function<String, Optional<Config>> optional =
+                name -> source.file(name, profile).map(file -> {
+                    files.add(name);
+                    return Config.read(file);
+                });
+        optional.apply("config_sentence_transformers.json")
+                .ifPresent(model -> model.refuseIf(model.has("truncate_dim"), "truncate_dim", "whole embeddings"));
         Optional<Config> limits = optional.apply(LIMITS);
         // Newer versions keep the limit with the tokenizer, where an enormous number stands for none.
         Optional<Double> maxTokens = limits.filter(config -> config.has("max_seq_length"))
                 .map(config -> (double) config.size("max_seq_length"))
-                .or(() -> optional.apply("tokenizer_config.json").map(config -> config.positive("model_max_length", Integer.MAX_VALUE)));
-        return new SentenceSetup(modes, normalize, maxTokens.stream().mapToInt(Double::intValue).findFirst(),
-                limits.filter(config -> config.flag("do_lower_case", false)).isPresent(), List.copyOf(files));
+                .or(() -> optional.apply("tokenizer_config.json")
+                        .map(config -> config.positive("model_max_length", Integer.MAX_VALUE)));
+        return new SentenceSetup(
+                modes,
+                normalize,
+                maxTokens.stream().mapToInt(Double::intValue).findFirst(),
+                limits.filter(config -> config.flag("do_lower_case", false)).isPresent(),
+                List.copyOf(files));
     }
 
     /** The files that {@link #read} would turn into this setup again, for one that came from none. */

@@ -155,7 +155,10 @@ final class HubClient {
         }
     }
 
-    /** Follows redirects, except that HEAD stops where the hub hands over to its storage, since that reply has the metadata. */
+    /**
+     * Follows redirects, except that HEAD stops where the hub hands over to its storage, since that reply has the
+     * metadata.
+     */
     private HttpURLConnection request(String method, URI start, long from) throws IOException {
         URI address = start;
         for (int hop = 0; hop < MOST_REDIRECTS; hop++) {

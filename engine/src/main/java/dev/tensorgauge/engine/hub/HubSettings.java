@@ -1,7 +1,5 @@
 package dev.tensorgauge.engine.hub;
 
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import dev.tensorgauge.internal.TextFiles;
 import java.net.InetSocketAddress;
 import java.net.Proxy;
@@ -12,6 +10,8 @@ import java.time.Duration;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Where the hub and its cache are, from the variables that Hugging Face's own clients read. */
@@ -76,9 +76,14 @@ public final class HubSettings {
                 .map(value -> URI.create(value.contains("://") ? value : "http://" + value))
                 .map(proxy -> {
                     if (proxy.getUserInfo() != null || proxy.getHost() == null) {
-                        throw new IllegalArgumentException(name.toUpperCase(Locale.ROOT) + " has a password or no host, which is not supported; download the model with Python first, and set HF_HUB_OFFLINE=1");
+                        throw new IllegalArgumentException(
+                                name.toUpperCase(Locale.ROOT)
+                                        + " has a password or no host, which is not supported; download the model with Python first, and set HF_HUB_OFFLINE=1");
                     }
-                    return new Proxy(Proxy.Type.HTTP, InetSocketAddress.createUnresolved(proxy.getHost(), proxy.getPort() < 0 ? 80 : proxy.getPort()));
+                    return new Proxy(
+                            Proxy.Type.HTTP,
+                            InetSocketAddress.createUnresolved(
+                                    proxy.getHost(), proxy.getPort() < 0 ? 80 : proxy.getPort()));
                 });
     }
 
@@ -109,7 +114,9 @@ public final class HubSettings {
 
     /** Python finds the home folder through HOME, where Java asks the user database. */
     private Path path(String written) {
-        String text = Pattern.compile("\\$\\{?(\\w+)}?").matcher(written).replaceAll(name -> Matcher.quoteReplacement(variables.getOrDefault(name.group(1), name.group())));
+        String text = Pattern.compile("\\$\\{?(\\w+)}?")
+                .matcher(written)
+                .replaceAll(name -> Matcher.quoteReplacement(variables.getOrDefault(name.group(1), name.group())));
         return Path.of(
                 text.startsWith("~")
                         ? first("HOME").orElse(System.getProperty("user.home")) + text.substring(1)

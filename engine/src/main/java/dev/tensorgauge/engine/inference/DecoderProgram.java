@@ -56,7 +56,8 @@ final class DecoderProgram extends Program {
         generated = new int[batch][newTokens];
         int logitRows = newTokens > 0 ? 0 : prefills[longest].output().rows();
         try {
-            network.backend().requireRoom(2L * Float.BYTES * logitRows * decoder.vocabulary(), "the logits of this shape");
+            network.backend()
+                    .requireRoom(2L * Float.BYTES * logitRows * decoder.vocabulary(), "the logits of this shape");
         } catch (IllegalArgumentException tooLarge) {
             close();
             throw tooLarge;

@@ -33,7 +33,9 @@ public abstract sealed class Program implements AutoCloseable permits EncoderPro
         this.network = network;
     }
 
-    /** Embeddings or logits as {@code float[][]}, or generated tokens as {@code int[][]}, with a row for each sequence. */
+    /**
+     * Embeddings or logits as {@code float[][]}, or generated tokens as {@code int[][]}, with a row for each sequence.
+     */
     public abstract Object run(int[][] sequences, TokenSink tokens);
 
     /** Makes one call with a timer on each op. */

@@ -4,7 +4,9 @@ import dev.tensorgauge.model.Tokenizer;
 import java.util.Arrays;
 import java.util.regex.Pattern;
 
-/** For random weights with no tokenizer: each word or mark becomes an id by its hash, so that lengths are roughly real. */
+/**
+ * For random weights with no tokenizer: each word or mark becomes an id by its hash, so that lengths are roughly real.
+ */
 public record StandInTokenizer(int vocabulary, int maxTokens) implements Tokenizer {
     private static final Pattern PIECE = Pattern.compile("\\p{L}{1,8}|\\S");
 

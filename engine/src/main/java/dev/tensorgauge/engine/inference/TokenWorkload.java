@@ -1,6 +1,5 @@
 package dev.tensorgauge.engine.inference;
 
-import java.util.function.LongFunction;
 import dev.tensorgauge.model.OpTime;
 import dev.tensorgauge.model.Replay;
 import dev.tensorgauge.model.Shape;
@@ -15,10 +14,10 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.BiFunction;
+import java.util.function.LongFunction;
 import java.util.random.RandomGenerator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** Times a program, on seeded random tokens or on tokenized texts. */
 public final class TokenWorkload implements Workload<int[][]> {
@@ -50,7 +49,8 @@ public final class TokenWorkload implements Workload<int[][]> {
                                 .toArray())
                         .limit(shape.batchSize())
                         .toArray(int[][]::new),
-                RANDOM_BATCHES, _ -> Optional.empty());
+                RANDOM_BATCHES,
+                _ -> Optional.empty());
     }
 
     /** Batches texts in the order given, each batch padded to its longest. */
@@ -69,12 +69,19 @@ public final class TokenWorkload implements Workload<int[][]> {
             double computed = 0;
             for (int index = 0; index < batches.size(); index++) {
                 long times = Math.ceilDiv(calls - index, batches.size());
-                real += (double) times * Stream.of(batches.get(index)).mapToLong(ids -> ids.length).sum();
+                real += (double) times
+                        * Stream.of(batches.get(index))
+                                .mapToLong(ids -> ids.length)
+                                .sum();
                 computed += (double) times * shape.batchSize() * Program.longest(batches.get(index));
             }
-            List<String> used = texts.subList(0, (int) Math.min(texts.size(), Math.min(calls, batches.size()) * shape.batchSize()));
-            int truncated = (int) used.stream().filter(text -> Objects.requireNonNull(encoded.get(text)).truncated()).count();
-            return Optional.of(new Replay(used.size(), real / calls / shape.batchSize(), 1 - real / computed, truncated, false));
+            List<String> used =
+                    texts.subList(0, (int) Math.min(texts.size(), Math.min(calls, batches.size()) * shape.batchSize()));
+            int truncated = (int) used.stream()
+                    .filter(text -> Objects.requireNonNull(encoded.get(text)).truncated())
+                    .count();
+            return Optional.of(
+                    new Replay(used.size(), real / calls / shape.batchSize(), 1 - real / computed, truncated, false));
         };
         Set<Integer> lengths = batches.stream().map(Program::longest).collect(Collectors.toSet());
         return new TokenWorkload(

@@ -1,6 +1,5 @@
 package dev.tensorgauge.engine.weights;
 
-import java.util.regex.Pattern;
 import dev.tensorgauge.engine.arch.Architecture;
 import dev.tensorgauge.engine.arch.Decoder;
 import dev.tensorgauge.engine.arch.Origin;
@@ -21,6 +20,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /** Weights as transformers saves them. */
@@ -91,7 +91,10 @@ final class OriginalWeights implements WeightSource {
         return new Located(tensor, origin, encoding);
     }
 
-    /** A config with too few layers, or without its biases, would otherwise quietly run another model than the one saved. */
+    /**
+     * A config with too few layers, or without its biases, would otherwise quietly run another model than the one
+     * saved.
+     */
     private void refuseExtraLayers() {
         Set<String> used =
                 located.values().stream().map(each -> each.tensor().name()).collect(Collectors.toSet());
@@ -109,7 +112,8 @@ final class OriginalWeights implements WeightSource {
     }
 
     private static String moduleOf(String name) {
-        return name.substring(0, name.lastIndexOf('.')).transform(module -> LAYER_NUMBER.matcher(module).replaceFirst("."));
+        return name.substring(0, name.lastIndexOf('.'))
+                .transform(module -> LAYER_NUMBER.matcher(module).replaceFirst("."));
     }
 
     @Override

@@ -96,7 +96,9 @@ final class RotatedCodec {
         }
     }
 
-    /** The sign of each column is the top bit of SplitMix64's next output, written out here because files depend on it. */
+    /**
+     * The sign of each column is the top bit of SplitMix64's next output, written out here because files depend on it.
+     */
     private float[] signs(int columns) {
         float[] signs = new float[columns];
         for (int column = 0; column < columns; column++) {

@@ -241,7 +241,8 @@ class HubRepositoryTest {
     void aPinnedCommitFallsBackOnTheCacheToo() {
         get("config.json");
         hubFaults.addAll(Collections.<HttpHandler>nCopies(6, exchange -> reply(exchange, 503, new byte[0])));
-        HubRepository pinned = new HubRepository("owner/name", COMMIT, new HubSettings(variables), (_, _, _) -> {}, _ -> {});
+        HubRepository pinned =
+                new HubRepository("owner/name", COMMIT, new HubSettings(variables), (_, _, _) -> {}, _ -> {});
         assertThat(pinned.file("modules.json", LoadProfile.off())).isEmpty();
         assertThat(pinned.isUnknown("modules.json")).isTrue();
     }
@@ -258,7 +259,8 @@ class HubRepositoryTest {
 
     @ParameterizedTest
     @CsvSource({
-        "HF_HOME, /a, /a/hub", "HF_HUB_CACHE, /a/$UNSET, /a/$UNSET",
+        "HF_HOME, /a, /a/hub",
+        "HF_HUB_CACHE, /a/$UNSET, /a/$UNSET",
         "XDG_CACHE_HOME, /a, /a/huggingface/hub",
         "HUGGINGFACE_HUB_CACHE, /a, /a",
         "HOME, /a, /a/.cache/huggingface/hub"

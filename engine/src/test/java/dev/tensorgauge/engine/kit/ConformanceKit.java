@@ -159,7 +159,9 @@ public abstract class ConformanceKit {
         return Stream.of(values).flatMapToDouble(DoubleStream::of).toArray();
     }
 
-    /** Runs every stage twice, on other inputs the second time. Inputs and earlier outputs stand as each op's sentinels. */
+    /**
+     * Runs every stage twice, on other inputs the second time. Inputs and earlier outputs stand as each op's sentinels.
+     */
     private void check() {
         graph.endStage("last");
         Graph built = compile();

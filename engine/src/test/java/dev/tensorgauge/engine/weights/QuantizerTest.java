@@ -75,7 +75,10 @@ class QuantizerTest {
         }
     }
 
-    /** Sixteen Lloyd-Max levels leave 0.95% of a normal's power as error, and the rotation must make that hold with outliers. */
+    /**
+     * Sixteen Lloyd-Max levels leave 0.95% of a normal's power as error, and the rotation must make that hold with
+     * outliers.
+     */
     @ParameterizedTest
     @ValueSource(ints = {384, 1001})
     void theRotatedCodeReachesTheLloydMaxError(int width) {
