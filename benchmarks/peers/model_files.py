@@ -1,4 +1,4 @@
-"""Prints the path of a hub model's file: model_files.py REPOSITORY NAME. "exported.onnx" is exported from its weights."""
+"""Prints the path of a hub file: model_files.py REPOSITORY NAME. "exported.onnx" is made from the weights."""
 
 import sys
 from pathlib import Path

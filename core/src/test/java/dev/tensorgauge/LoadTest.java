@@ -116,7 +116,7 @@ class LoadTest {
 
     @Test
     void anErrorInTheWarmUpDoesNotEndARunUnderLoad() {
-        Model model = clock.model("m", call -> (double) (10 / (call % 10)));
+        Model model = clock.model("m", call -> (double) Math.floorDiv(10L, call % 10));
         assertThat(of(model)
                         .warmup(20)
                         .callers(1)

@@ -220,7 +220,10 @@ class SuiteTest {
 
     @Test
     void aVariantThatFailsAShapeIsNeverTheBest() {
-        Model fragile = Model.of("fragile", Shape::batchSize, size -> clock.advanceMillis((double) (1 / (2 - size))));
+        Model fragile = Model.of(
+                "fragile",
+                Shape::batchSize,
+                size -> clock.advanceMillis(List.of(1).get(size - 1)));
         Model model = Model.ofPrecisions(
                 "m", Map.of(Precision.FP32, clock.model("sturdy", call -> 20), Precision.INT8, fragile));
         Report report = Suite.of(model)
