@@ -88,7 +88,8 @@
         </plugin>
         <plugin>
           <artifactId>maven-jar-plugin</artifactId>
-          <version>3.5.1</version>
+          <!-- Later versions hand a module's jar to Maven's own JDK, which on 17 can't read a descriptor built for 25. -->
+          <version>3.1.1</version>
           <configuration>
             <archive>
               <manifest>

@@ -5,6 +5,7 @@ import dev.tensorgauge.model.DeviceLimits;
 import dev.tensorgauge.model.Role;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -58,5 +59,9 @@ public record Breakdown(
             double ms,
             double share,
             @Nullable Double gflopsPerSec,
-            @Nullable Double gbPerSec) {}
+            @Nullable Double gbPerSec) {
+        public Part {
+            Objects.requireNonNull(name);
+        }
+    }
 }

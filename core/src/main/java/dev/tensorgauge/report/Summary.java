@@ -2,6 +2,7 @@ package dev.tensorgauge.report;
 
 import dev.tensorgauge.model.Variant;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** A run's counts, and its advice for each model. */
@@ -36,6 +37,8 @@ public record Summary(
             BudgetCheck.@Nullable Outcome budget,
             List<String> notes) {
         public Advice {
+            Objects.requireNonNull(model);
+            Objects.requireNonNull(verdict);
             frontier = List.copyOf(frontier);
             notes = List.copyOf(notes);
         }

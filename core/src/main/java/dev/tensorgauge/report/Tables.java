@@ -111,7 +111,10 @@ final class Tables {
                 of("tokens/s", Result::generate, times -> number(times.prefillTokensPerSec())),
                 of("decode", Result::generate, times -> millis(times.decodeMs())),
                 of("tokens/s", Result::generate, times -> number(times.decodeTokensPerSec())),
-                of("first token", Result::generate, times -> duration(times.timeToFirstToken(), LatencyStats::median)),
+                of(
+                        "first token p50",
+                        Result::generate,
+                        times -> duration(times.timeToFirstToken(), LatencyStats::median)),
                 of("per token", Result::generate, times -> duration(times.timePerOutputToken(), LatencyStats::mean)));
     }
 
