@@ -3,18 +3,15 @@ package dev.tensorgauge;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.tensorgauge.model.Model;
 import dev.tensorgauge.model.ModelFactory;
 import dev.tensorgauge.model.ModelRecipe;
 import dev.tensorgauge.model.Shape;
 import dev.tensorgauge.report.ComparisonReport;
-import dev.tensorgauge.report.Memory;
 import dev.tensorgauge.report.Report;
 import dev.tensorgauge.report.Result;
 import dev.tensorgauge.report.Status;
-import dev.tensorgauge.report.Summary;
 import dev.tensorgauge.run.BenchmarkException;
 import dev.tensorgauge.run.Contender;
 import dev.tensorgauge.run.ForkOptions;
@@ -161,18 +158,5 @@ public class ForkTest {
         assertThatIllegalArgumentException()
                 .isThrownBy(Comparison.of(lacking, lacking)::run)
                 .withMessageContaining("was not found");
-    }
-
-    @Test
-    void aSearchSizesTheContainerFromAFreshJvm() {
-        Report report = forked("").callers(1).iterations(40).budget("p50<30s").search();
-        Summary.Deployment answer = report.summary().deployment();
-        Memory measured = report.results().get(report.results().size() - 1).memory();
-        assumeTrue(measured.peakRssBytes() != null, "this system has no RSS");
-        assertThat(measured.rssScope()).isEqualTo("fork");
-        assertThat(answer.maxHeapBytes()).isGreaterThan(measured.heapLiveBytes() * 3 / 2);
-        assertThat(answer.containerLimitBytes())
-                .isGreaterThan(measured.peakRssBytes() * 5 / 4)
-                .isGreaterThan(answer.maxHeapBytes());
     }
 }

@@ -229,7 +229,7 @@ public final class Search {
         return sweep.finish(Advisor.of(tried, List.of(advice), deployment(winner), settings));
     }
 
-    private static Summary.Deployment deployment(Result winner) {
+    static Summary.Deployment deployment(Result winner) {
         Memory memory = Objects.requireNonNull(winner.memory());
         Long heap = null;
         Long container = null;

@@ -88,6 +88,14 @@ class MemoryProfilerTest {
         }
         assertThat(profiler.summary().nativeLeak().verdict()).isEqualTo(Leak.Verdict.LEAKING);
         assertThat(kept).hasSize(12);
+        // Direct buffers are freed some time after a collection, which must not fall into another test.
+        kept.clear();
+        while (profiler.snapshotAfterGc("freeing")
+                        .get(MemoryFigure.DIRECT_BUFFERS)
+                        .orElseThrow()
+                >= 16 * MB) {
+            Thread.onSpinWait();
+        }
     }
 
     @Test
