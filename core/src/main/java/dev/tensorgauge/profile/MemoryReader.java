@@ -17,9 +17,14 @@ final class MemoryReader {
     // ZGC maps its heap as shared memory, which the kernel doesn't count as the process's private data.
     private static final boolean HEAP_IS_PRIVATE = !Jvm.optionIs("UseZGC", "true");
 
+    private static final long UNCOMMIT_NANOS = 1_000_000_000L;
+
     private final List<DeviceProbe> probes;
     private final MemoryMXBean memory = ManagementFactory.getMemoryMXBean();
     private final List<BufferPoolMXBean> bufferPools = ManagementFactory.getPlatformMXBeans(BufferPoolMXBean.class);
+
+    private long lastCommitted;
+    private long settlesAt = System.nanoTime();
 
     MemoryReader(List<DeviceProbe> probes) {
         this.probes = List.copyOf(probes);
@@ -45,7 +50,7 @@ final class MemoryReader {
         put(figures, MemoryFigure.RSS_FILE_BACKED, resident.fileBacked());
         // Committed rather than resident, since RSS also rises whenever the heap first touches a page that it already
         // had.
-        if (resident.privateData() != null && memory.getHeapMemoryUsage().getCommitted() == heap.getCommitted()) {
+        if (resident.privateData() != null && heapHasSettledAt(heap.getCommitted())) {
             put(
                     figures,
                     MemoryFigure.NATIVE_COMMITTED,
@@ -59,6 +64,16 @@ final class MemoryReader {
             probe.deviceBytes().ifPresent(bytes -> figures.merge(MemoryFigure.BACKEND_DEVICE, bytes, Long::sum));
         }
         return figures;
+    }
+
+    /** G1 counts the heap as shrunk before it has given the pages back, and until then they would pass for native memory. */
+    private synchronized boolean heapHasSettledAt(long committed) {
+        long now = System.nanoTime();
+        if (committed < lastCommitted) {
+            settlesAt = now + UNCOMMIT_NANOS;
+        }
+        lastCommitted = committed;
+        return now - settlesAt >= 0 && memory.getHeapMemoryUsage().getCommitted() == committed;
     }
 
     Map<MemoryFigure, Long> all() {

@@ -80,7 +80,12 @@ class MemoryProfilerTest {
     }
 
     @Test
-    void nativeGrowthIsALeak() {
+    void nativeGrowthIsALeak() throws InterruptedException {
+        // Another test may have left the heap giving pages back.
+        Thread.sleep(1000);
+        profiler.snapshot("settled");
+        Thread.sleep(1000);
+        profiler.reset();
         List<ByteBuffer> kept = new ArrayList<>();
         for (int epoch = 0; epoch < 12; epoch++) {
             kept.add(ByteBuffer.allocateDirect(16 * MB));
