@@ -16,10 +16,16 @@
   </licenses>
 
   <modules>
+    <module>bom</module>
     <module>core</module>
     <module>engine</module>
     <module>cpu-backend</module>
+    <module>cuda-backend</module>
     <module>integrations/tokenizers</module>
+    <module>integrations/onnxruntime</module>
+    <module>integrations/junit</module>
+    <module>integrations/micrometer</module>
+    <module>integrations/spark</module>
     <module>cli</module>
     <module>examples</module>
     <module>benchmarks</module>
@@ -28,10 +34,17 @@
   <properties>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <maven.compiler.release>25</maven.compiler.release>
+    <javadoc.options/>
+    <assertj.version>3.27.7</assertj.version>
+    <micrometer.version>1.17.3</micrometer.version>
+    <!-- The last whose start sends no telemetry; see the onnxruntime module's Telemetry. -->
+    <onnxruntime.version>1.28.0</onnxruntime.version>
+    <spark.version>4.3.0</spark.version>
+    <spark.jvm.flags>--add-opens=java.base/sun.nio.ch=ALL-UNNAMED --add-opens=java.base/java.nio=ALL-UNNAMED --add-opens=java.base/java.lang.invoke=ALL-UNNAMED --add-opens=java.base/java.util=ALL-UNNAMED</spark.jvm.flags>
     <javac.warnings>-Werror</javac.warnings>
     <test.jvm.flags>--add-modules jdk.incubator.vector --enable-native-access=ALL-UNNAMED</test.jvm.flags>
-    <!-- Tests that download checkpoints run only under -Preal-models. -->
-    <excludedGroups>real-model</excludedGroups>
+    <!-- Tests that download models or start a cluster run only under -Pslow, and those that need CUDA under tools/check-cuda.sh. -->
+    <excludedGroups>slow,cuda</excludedGroups>
     <errorprone.flags>-XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/generated-sources/.* -Xep:ArrayRecordComponent:OFF</errorprone.flags>
   </properties>
 
@@ -62,7 +75,7 @@
     <dependency>
       <groupId>org.assertj</groupId>
       <artifactId>assertj-core</artifactId>
-      <version>3.27.7</version>
+      <version>${assertj.version}</version>
       <scope>test</scope>
     </dependency>
   </dependencies>
@@ -122,6 +135,10 @@
           <configuration>
             <useModulePath>false</useModulePath>
             <argLine>${test.jvm.flags}</argLine>
+            <environmentVariables>
+              <ORT_DISABLE_TELEMETRY>1</ORT_DISABLE_TELEMETRY>
+              <OPT_OUT_TRACKING>true</OPT_OUT_TRACKING>
+            </environmentVariables>
             <systemPropertyVariables>
               <tensorgauge.root>${maven.multiModuleProjectDirectory}</tensorgauge.root>
             </systemPropertyVariables>
@@ -162,11 +179,73 @@
 
   <profiles>
     <profile>
-      <id>real-models</id>
+      <id>slow</id>
       <properties>
         <excludedGroups>none</excludedGroups>
-        <groups>real-model</groups>
+        <groups>slow</groups>
       </properties>
+    </profile>
+    <!-- The integrations have no descriptor, since their libraries are not all modules. -->
+    <profile>
+      <id>integration</id>
+      <activation>
+        <file>
+          <exists>${basedir}/../tokenizers/pom.xml</exists>
+        </file>
+      </activation>
+      <build>
+        <pluginManagement>
+          <plugins>
+            <plugin>
+              <artifactId>maven-jar-plugin</artifactId>
+              <configuration>
+                <archive>
+                  <manifestEntries>
+                    <Automatic-Module-Name>${module.name}</Automatic-Module-Name>
+                  </manifestEntries>
+                </archive>
+              </configuration>
+            </plugin>
+          </plugins>
+        </pluginManagement>
+      </build>
+    </profile>
+    <profile>
+      <id>release</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-source-plugin</artifactId>
+            <version>3.4.0</version>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar-no-fork</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-javadoc-plugin</artifactId>
+            <version>3.12.0</version>
+            <configuration>
+              <legacyMode>true</legacyMode>
+              <doclint>all,-missing</doclint>
+              <quiet>true</quiet>
+              <detectOfflineLinks>false</detectOfflineLinks>
+              <additionalOptions>${javadoc.options}</additionalOptions>
+              <excludePackageNames>*.harness:*.internal:*.arch:*.checkpoint:*.hub:*.inference:*.weights</excludePackageNames>
+            </configuration>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
     </profile>
     <!-- Error Prone on all Java and NullAway on main source. The launcher's build passes -Dquick to skip them. -->
     <profile>

@@ -22,6 +22,21 @@
       <version>${project.version}</version>
     </dependency>
     <dependency>
+      <groupId>dev.tensorgauge</groupId>
+      <artifactId>tensorgauge-cuda-backend</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.tensorgauge</groupId>
+      <artifactId>tensorgauge-onnxruntime</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>com.microsoft.onnxruntime</groupId>
+      <artifactId>onnxruntime</artifactId>
+      <version>${onnxruntime.version}</version>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
       <version>4.7.7</version>
@@ -31,6 +46,24 @@
       <artifactId>slf4j-nop</artifactId>
       <version>2.0.17</version>
       <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.tensorgauge</groupId>
+      <artifactId>tensorgauge-junit</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.tensorgauge</groupId>
+      <artifactId>tensorgauge-micrometer</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.code-intelligence</groupId>
+      <artifactId>jazzer</artifactId>
+      <version>0.30.0</version>
+      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>com.tngtech.archunit</groupId>
@@ -66,6 +99,7 @@
                   <excludes>
                     <exclude>**/module-info.class</exclude>
                     <exclude>META-INF/MANIFEST.MF</exclude>
+                    <exclude>**/*.dSYM/**</exclude>
                   </excludes>
                 </filter>
               </filters>

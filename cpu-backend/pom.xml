@@ -10,6 +10,10 @@
   <artifactId>tensorgauge-cpu-backend</artifactId>
   <description>Runs tensor ops on the CPU with the Vector API.</description>
 
+  <properties>
+    <javadoc.options>--add-modules jdk.incubator.vector</javadoc.options>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.tensorgauge</groupId>

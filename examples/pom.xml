@@ -13,18 +13,98 @@
   <properties>
     <maven.install.skip>true</maven.install.skip>
     <maven.deploy.skip>true</maven.deploy.skip>
+    <maven.javadoc.skip>true</maven.javadoc.skip>
+    <test.jvm.flags>--add-modules jdk.incubator.vector --enable-native-access=ALL-UNNAMED ${spark.jvm.flags}</test.jvm.flags>
   </properties>
 
   <dependencies>
+    <!-- First, since Spark refuses any Jackson but its own. -->
+    <dependency>
+      <groupId>org.apache.spark</groupId>
+      <artifactId>spark-core_2.13</artifactId>
+      <version>${spark.version}</version>
+    </dependency>
     <dependency>
       <groupId>dev.tensorgauge</groupId>
       <artifactId>tensorgauge-cpu-backend</artifactId>
       <version>${project.version}</version>
     </dependency>
-  <dependency>
+    <dependency>
       <groupId>dev.tensorgauge</groupId>
       <artifactId>tensorgauge-tokenizers</artifactId>
       <version>${project.version}</version>
     </dependency>
+    <dependency>
+      <groupId>dev.tensorgauge</groupId>
+      <artifactId>tensorgauge-cuda-backend</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.tensorgauge</groupId>
+      <artifactId>tensorgauge-onnxruntime</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>com.microsoft.onnxruntime</groupId>
+      <artifactId>onnxruntime</artifactId>
+      <version>${onnxruntime.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.tensorgauge</groupId>
+      <artifactId>tensorgauge-junit</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.assertj</groupId>
+      <artifactId>assertj-core</artifactId>
+      <version>${assertj.version}</version>
+      <scope>compile</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.tensorgauge</groupId>
+      <artifactId>tensorgauge-micrometer</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.micrometer</groupId>
+      <artifactId>micrometer-registry-prometheus</artifactId>
+      <version>${micrometer.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.tensorgauge</groupId>
+      <artifactId>tensorgauge-spark</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.langchain4j</groupId>
+      <artifactId>langchain4j-embeddings</artifactId>
+      <version>1.19.0-beta29</version>
+      <exclusions>
+        <exclusion>
+          <groupId>ai.djl</groupId>
+          <artifactId>api</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+        <executions>
+          <execution>
+            <phase>package</phase>
+            <goals>
+              <goal>build-classpath</goal>
+            </goals>
+            <configuration>
+              <includeScope>runtime</includeScope>
+              <outputFile>${project.build.directory}/classpath</outputFile>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>

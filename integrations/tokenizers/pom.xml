@@ -13,6 +13,7 @@
 
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
+    <module.name>dev.tensorgauge.tokenizers</module.name>
     <test.jvm.flags>-Xmx512m</test.jvm.flags>
   </properties>
 

@@ -17,13 +17,19 @@ module dev.tensorgauge.core {
     exports dev.tensorgauge.internal to
             dev.tensorgauge.engine,
             dev.tensorgauge.cpu,
-            dev.tensorgauge.tokenizers;
+            dev.tensorgauge.cuda,
+            dev.tensorgauge.tokenizers,
+            dev.tensorgauge.onnx,
+            dev.tensorgauge.micrometer,
+            dev.tensorgauge.spark;
 
     opens dev.tensorgauge.harness to
             com.fasterxml.jackson.databind;
     opens dev.tensorgauge.internal to
             com.fasterxml.jackson.databind;
     opens dev.tensorgauge.model to
+            com.fasterxml.jackson.databind;
+    opens dev.tensorgauge.report to
             com.fasterxml.jackson.databind;
     opens dev.tensorgauge.run to
             com.fasterxml.jackson.databind;

@@ -1,6 +1,7 @@
 package dev.tensorgauge;
 
 import dev.tensorgauge.internal.Require;
+import dev.tensorgauge.internal.StudentT;
 import dev.tensorgauge.internal.Units;
 import dev.tensorgauge.report.Accuracy;
 import dev.tensorgauge.report.Change;
@@ -13,7 +14,6 @@ import dev.tensorgauge.report.Result;
 import dev.tensorgauge.report.Verdict;
 import dev.tensorgauge.stats.Interval;
 import dev.tensorgauge.stats.Statistics;
-import dev.tensorgauge.stats.StudentT;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;

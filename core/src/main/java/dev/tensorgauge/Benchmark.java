@@ -134,12 +134,6 @@ public final class Benchmark extends RunBuilder<Benchmark> {
         return this;
     }
 
-    /** After how long an asynchronous call, or a request under load, counts as timed out; 60 s by default. */
-    public Benchmark timeout(Duration timeout) {
-        settings.timeout = Require.positive(timeout, "the timeout");
-        return this;
-    }
-
     /** Throws {@link IllegalArgumentException} now for any row that {@link #run} would skip as impossible. */
     public Benchmark validate() {
         Sweep.validate(model, completeSettings());

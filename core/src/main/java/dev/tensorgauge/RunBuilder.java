@@ -2,12 +2,14 @@ package dev.tensorgauge;
 
 import dev.tensorgauge.harness.Settings;
 import dev.tensorgauge.internal.Require;
+import dev.tensorgauge.internal.TextFiles;
 import dev.tensorgauge.profile.NanoClock;
 import dev.tensorgauge.report.Report;
 import dev.tensorgauge.run.BenchmarkException;
 import dev.tensorgauge.run.Budget;
 import dev.tensorgauge.run.ForkOptions;
 import dev.tensorgauge.run.RunListener;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
@@ -35,7 +37,7 @@ public abstract sealed class RunBuilder<B extends RunBuilder<B>> permits Benchma
      */
     public abstract Report run();
 
-    /** Backends by name, such as "cpu". */
+    /** Backends by name: "cpu", "cuda", "cuda:1", or "auto" for a GPU if there is one. */
     public B backends(String... names) {
         settings.backends = Require.axis(
                 Stream.of(names)
@@ -60,7 +62,7 @@ public abstract sealed class RunBuilder<B extends RunBuilder<B>> permits Benchma
     /** The user's own texts, for accuracy. A benchmark also replays them as its inputs, at their real lengths. */
     public B texts(List<String> texts) {
         Require.atLeast(1, texts.size(), "the count of texts");
-        this.texts = List.copyOf(texts);
+        this.texts = texts.stream().map(Require::text).toList();
         return self();
     }
 
@@ -88,6 +90,26 @@ public abstract sealed class RunBuilder<B extends RunBuilder<B>> permits Benchma
     /** Cuts the run short after this long; rows that it didn't reach are skipped. */
     public B timeBudget(Duration limit) {
         settings.timeBudget = Require.positive(limit, "the time budget");
+        return self();
+    }
+
+    /**
+     * How long one call may take. By default that is 60 s for an asynchronous call or a request under load, and 10
+     * minutes for any other. Once it is given, calls are made on a thread of their own, so that even one that ignores
+     * an interrupt can be left behind.
+     */
+    public B timeout(Duration timeout) {
+        settings.timeout = Require.positive(timeout, "the timeout");
+        return self();
+    }
+
+    /**
+     * Keeps the finished rows in a JSON report as the run goes, so that a kill loses none. If an earlier run with the
+     * same settings left the file, its rows are taken over and only the rest are measured. Delete it to start afresh.
+     */
+    public B journal(Path file) {
+        TextFiles.requireWritable(file);
+        settings.journal = file;
         return self();
     }
 

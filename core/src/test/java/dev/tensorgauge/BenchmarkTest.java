@@ -35,6 +35,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import java.util.function.LongFunction;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
 class BenchmarkTest {
@@ -401,6 +402,35 @@ class BenchmarkTest {
                         .orElseThrow()
                         .ciFail())
                 .isTrue();
+    }
+
+    @Test
+    @Timeout(120)
+    void aHungCallFailsItsRowEvenIfItIgnoresInterrupts() {
+        CompletableFuture<Integer> never = new CompletableFuture<>();
+        Model model = Model.of("m", Shape::batchSize, size -> switch (size) {
+            case 1 -> never.get();
+            case 2 -> never.join();
+            default -> size;
+        });
+        try {
+            List<Result> rows = Benchmark.of(model)
+                    .batchSizes(1, 2, 3)
+                    .warmup(0)
+                    .iterations(2)
+                    .timeout(Duration.ofSeconds(1))
+                    .run()
+                    .results();
+            assertThat(rows).extracting(Result::status).containsExactly(Status.FAILED, Status.FAILED, Status.OK);
+            assertThat(rows.subList(0, 2)).allMatch(row -> row.reason().contains("did not return within 1.00 s"));
+            assertThat(rows.get(2).warnings()).anyMatch(warning -> warning.contains("still running"));
+        } finally {
+            never.complete(0);
+            while (Thread.getAllStackTraces().keySet().stream()
+                    .anyMatch(thread -> thread.getName().equals("tensorgauge-caller"))) {
+                Thread.onSpinWait();
+            }
+        }
     }
 
     @Test

@@ -21,10 +21,12 @@ import dev.tensorgauge.report.Result;
 import dev.tensorgauge.report.Summary;
 import dev.tensorgauge.run.SuiteProfile;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.function.Function;
 import org.junit.jupiter.api.Test;
 
 class SuiteTest {
@@ -191,6 +193,41 @@ class SuiteTest {
         public LoadedModel load(Variant variant, LoadProfile profile) throws Exception {
             return loaded(new Traits(10.0 / variant.threads(), 100, 1));
         }
+    }
+
+    @Test
+    void aClassifiersLossIsTheShareOfChangedAnswers() {
+        Function<Float, Model> biased = bias -> new Model() {
+            @Override
+            public String name() {
+                return "classifier";
+            }
+
+            @Override
+            public LoadedModel load(Variant variant, LoadProfile profile) throws Exception {
+                LoadedModel calls =
+                        Model.of("c", shape -> shape, shape -> shape).load(variant, profile);
+                return new LoadedModel() {
+                    @Override
+                    public Workload<?> prepare(Shape shape) throws Exception {
+                        return calls.prepare(shape);
+                    }
+
+                    @Override
+                    public Evaluator evaluator() {
+                        return text -> new Evaluator.Logits(new float[][] {{text.length(), bias}}, new int[0]);
+                    }
+                };
+            }
+        };
+        Model model =
+                Model.ofPrecisions("c", Map.of(Precision.FP32, biased.apply(0f), Precision.INT8, biased.apply(1.5f)));
+        Report report = Suite.of(model)
+                .profile(SuiteProfile.of("brief", 1, 1, List.of(Shape.of(1)), List.of(Precision.INT8)))
+                .texts(List.of("a", "bb", "ccc", "dddd"))
+                .timeBudget(Duration.ofMinutes(1))
+                .run();
+        assertThat(report.results().get(1).accuracy().loss()).isEqualTo(0.25);
     }
 
     @Test

@@ -1,6 +1,5 @@
 package dev.tensorgauge.cli;
 
-import dev.tensorgauge.engine.Pretrained;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -88,10 +87,5 @@ final class Arguments {
                     default -> 1;
                 };
         return Duration.ofNanos((long) (Double.parseDouble(duration.group(1)) * seconds * 1e9));
-    }
-
-    static Pretrained checkpoint(String model, boolean randomWeights) {
-        Pretrained checkpoint = Pretrained.of(model).showingDownloads();
-        return randomWeights ? checkpoint.withRandomWeights() : checkpoint;
     }
 }

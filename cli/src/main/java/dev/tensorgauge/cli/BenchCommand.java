@@ -1,7 +1,10 @@
 package dev.tensorgauge.cli;
 
 import dev.tensorgauge.Benchmark;
+import dev.tensorgauge.model.Model;
 import dev.tensorgauge.model.Precision;
+import dev.tensorgauge.onnx.OnnxModel;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -18,6 +21,7 @@ import picocli.CommandLine.Parameters;
         footer = {
             "  tensorgauge bench",
             "  tensorgauge bench sentence-transformers/all-MiniLM-L6-v2 --batch-sizes 1,8",
+            "  tensorgauge bench fp32=model.onnx,int8=model_quantized.onnx --accuracy -o report.html",
             "  tensorgauge bench gpt2 --batch-sizes 1 --generate 32 --precisions fp32,int8 --accuracy",
             "  tensorgauge bench minilm-l6 --search --budget 'p99<50ms' --threads 1,2 --batch-sizes 1,4"
         })
@@ -25,12 +29,13 @@ final class BenchCommand implements Callable<Integer> {
     @Parameters(
             arity = "0..1",
             paramLabel = "MODEL",
-            description = "A hub id, a folder or a preset (default: minilm-l6 on random weights).")
+            description = ModelOptions.KINDS + " (default: minilm-l6 on random weights).")
     @Nullable
     String model;
 
     @Option(names = "--batch-sizes", paramLabel = "N,N", description = "Batch sizes (default: 1,8,32).")
-    String batchSizes = "1,8,32";
+    @Nullable
+    String batchSizes;
 
     @Option(
             names = "--seq-lengths",
@@ -102,13 +107,6 @@ final class BenchCommand implements Callable<Integer> {
     @Nullable
     String rates;
 
-    @Option(
-            names = "--timeout",
-            paramLabel = "TIME",
-            description = "When a request under load counts as timed out (default: 60s).")
-    @Nullable
-    String timeout;
-
     @Option(names = "--search", description = "Find the configuration with the highest rate inside --budget.")
     boolean search;
 
@@ -117,11 +115,16 @@ final class BenchCommand implements Callable<Integer> {
 
     @Override
     public Integer call() {
-        Benchmark benchmark = Benchmark.of(
-                        model == null
-                                ? Arguments.checkpoint("minilm-l6", true)
-                                : Arguments.checkpoint(model, options.randomWeights))
-                .batchSizes(Arguments.integers(batchSizes, "--batch-sizes"));
+        options.models.randomWeights |= model == null;
+        Model measured = options.models.of(Objects.requireNonNullElse(model, "minilm-l6"), !options.quiet);
+        Benchmark benchmark = Benchmark.of(measured)
+                .batchSizes(
+                        batchSizes == null
+                                ? usualBatchSizes(measured)
+                                : Arguments.integers(batchSizes, "--batch-sizes"));
+        if (!measured.precisions().isEmpty()) {
+            benchmark.precisions(measured.precisions().toArray(Precision[]::new));
+        }
         Optional.ofNullable(lengths)
                 .ifPresent(list -> benchmark.sequenceLengths(Arguments.integers(list, "--seq-lengths")));
         Optional.ofNullable(precisions)
@@ -132,7 +135,7 @@ final class BenchCommand implements Callable<Integer> {
         Optional.ofNullable(warmupCap).ifPresent(time -> benchmark.warmUpFor(Arguments.duration(time, "--warmup-for")));
         Optional.ofNullable(measurementCap)
                 .ifPresent(time -> benchmark.measureFor(Arguments.duration(time, "--measure-for")));
-        Optional.ofNullable(timeout).ifPresent(time -> benchmark.timeout(Arguments.duration(time, "--timeout")));
+
         Optional.ofNullable(targetPrecision)
                 .ifPresent(text -> benchmark.targetPrecision(Arguments.fraction(text, "--target-precision")));
         Optional.ofNullable(queueCapacity).ifPresent(benchmark::queueCapacity);
@@ -146,6 +149,19 @@ final class BenchCommand implements Callable<Integer> {
         }
         options.applyTo(benchmark);
         benchmark.validate();
-        return options.finish(search ? benchmark::search : benchmark::run);
+        boolean worthResuming = options.resume != null || (!search && options.output.file != null);
+        if (search && worthResuming) {
+            throw new IllegalArgumentException("a search can't be resumed; leave out --resume");
+        }
+        return worthResuming
+                ? options.finishSafely(benchmark)
+                : options.finish(search ? benchmark::search : benchmark::run);
+    }
+
+    /** An ONNX file may have been exported for one batch size alone. */
+    private static int[] usualBatchSizes(Model model) {
+        return model instanceof OnnxModel onnx && onnx.fixedBatchSize().isPresent()
+                ? onnx.fixedBatchSize().stream().toArray()
+                : new int[] {1, 8, 32};
     }
 }

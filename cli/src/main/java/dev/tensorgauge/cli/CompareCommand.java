@@ -48,6 +48,7 @@ final class CompareCommand implements Callable<Integer> {
 
     @Override
     public Integer call() {
+        output.checkForComparison();
         BaselineComparison comparison = Comparison.ofReports(Report.load(baseline), Report.load(candidate));
         Optional.ofNullable(threshold).ifPresent(text -> comparison.threshold(Arguments.fraction(text, "--threshold")));
         Optional.ofNullable(variation)

@@ -37,7 +37,7 @@ final class GateCommand implements Callable<Integer> {
     @Parameters(
             index = "0",
             paramLabel = "BASE",
-            description = "A hub id, a folder, a preset, or factory:CLASS[:ARGUMENT,...] for a ModelFactory.")
+            description = ModelOptions.KINDS + "; or factory:CLASS[:ARGUMENT,...] for a ModelFactory.")
     String baseline = "";
 
     @Parameters(
@@ -91,8 +91,12 @@ final class GateCommand implements Callable<Integer> {
     @Nullable
     Integer threads;
 
-    @Option(names = "--random-weights", description = "Use seeded weights, which need only the config.")
-    boolean randomWeights;
+    @Option(names = "--backend", paramLabel = "NAME", description = "cpu (default), cuda, cuda:N or auto.")
+    @Nullable
+    String backend;
+
+    @Mixin
+    ModelOptions models = new ModelOptions();
 
     @Option(names = "--threshold", paramLabel = "PERCENT", description = "The change that matters (default: 5%%).")
     String threshold = "5%";
@@ -151,9 +155,9 @@ final class GateCommand implements Callable<Integer> {
             contender = Contender.of(
                     new ModelRecipe(parts[0], parts.length == 1 ? List.of() : List.of(parts[1].split(","))), jvm);
         } else {
-            contender = Contender.of(Arguments.checkpoint(model, randomWeights)).withJvm(jvm);
+            contender = Contender.of(models.of(model, true)).withJvm(jvm);
         }
-        return contender.withVariant(new Variant(null, precision == null ? null : Precision.of(precision), threads));
+        return contender.withVariant(new Variant(backend, precision == null ? null : Precision.of(precision), threads));
     }
 
     private Shape[] shapes() {

@@ -42,7 +42,7 @@ final class InferCommand implements Callable<Integer> {
     @Nullable
     String precision;
 
-    @Option(names = "--backend", paramLabel = "NAME", description = "The backend (default: cpu).")
+    @Option(names = "--backend", paramLabel = "NAME", description = "cpu (default), cuda, cuda:N or auto.")
     @Nullable
     String backend;
 
@@ -64,7 +64,8 @@ final class InferCommand implements Callable<Integer> {
         }
         int[] given = ids == null ? null : Arguments.integers(ids, "--ids");
         Variant variant = new Variant(backend, precision == null ? null : Precision.of(precision), threads);
-        try (Session session = Arguments.checkpoint(model, randomWeights).open(variant)) {
+        try (Session session =
+                ModelOptions.checkpoint(model, randomWeights).showingDownloads().open(variant)) {
             int[] tokens = given != null ? given : tokenize(session, Objects.requireNonNull(text));
             Map<String, Object> result = new LinkedHashMap<>(Map.of("output", session.infer(tokens)[0]));
             if (generate != null) {

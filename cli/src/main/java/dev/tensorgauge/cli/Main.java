@@ -2,6 +2,7 @@ package dev.tensorgauge.cli;
 
 import dev.tensorgauge.internal.Units;
 import dev.tensorgauge.run.BenchmarkException;
+import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Objects;
@@ -30,6 +31,11 @@ import picocli.CommandLine.Option;
         usageHelpWidth = 100,
         footer = {
             "",
+            "Examples:",
+            "  tensorgauge bench sentence-transformers/all-MiniLM-L6-v2 -o report.html",
+            "  tensorgauge bench model.onnx --batch-sizes 1,8",
+            "  tensorgauge suite minilm-l6 --profile quick",
+            "",
             "Exit codes: 0 done, 1 a gate failed, 2 bad usage or input, 3 a failure while running,",
             "4 a gate could not decide."
         })
@@ -46,9 +52,9 @@ public final class Main {
             description = "Print a stack trace with an error.")
     boolean verbose;
 
-    public static void main(String[] arguments) {
-        VectorModule.load();
-        System.exit(run(arguments));
+    public static void main(String[] arguments) throws IOException {
+        boolean relaunches = !Relaunch.followParent() && VectorModule.loadOrAskForRelaunch();
+        System.exit(relaunches ? Relaunch.run(VectorModule.FLAG, arguments) : run(arguments));
     }
 
     static int run(String... arguments) {

@@ -4,6 +4,7 @@ import dev.tensorgauge.internal.TextFiles;
 import dev.tensorgauge.report.ComparisonReport;
 import dev.tensorgauge.report.Report;
 import dev.tensorgauge.report.ReportWriter;
+import dev.tensorgauge.report.TrainingReport;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
@@ -19,7 +20,8 @@ final class Output {
     @Option(
             names = {"-f", "--format"},
             paramLabel = "FORMAT",
-            description = "text or json. By default, what the file's name says, or else text.")
+            description =
+                    "text, json, html, markdown, csv, jmh, github or hlog. By default, what the file's name says, or else text.")
     @Nullable
     String format;
 
@@ -32,36 +34,30 @@ final class Output {
 
     /** Refuses an unknown format or a file that can't be written now, before a long run rather than after it. */
     ReportWriter check() {
-        ReportWriter writer = format != null
-                ? ReportWriter.named(format)
-                : file == null ? ReportWriter.named("text") : ReportWriter.forFile(file);
+        ReportWriter writer = writer();
         if (file != null) {
-            requireWritable(file);
+            TextFiles.requireWritable(file);
         }
         return writer;
     }
 
-    private static void requireWritable(Path file) {
-        try {
-            if (Files.isDirectory(file) || (Files.exists(file) && !Files.isWritable(file))) {
-                throw new IOException("it is a folder, or read-only");
-            }
-            if (!Files.exists(file) || Files.isRegularFile(file)) {
-                Files.delete(Files.createFile(TextFiles.temporaryBeside(file)));
-            }
-        } catch (IOException e) {
-            throw new IllegalArgumentException(
-                    "can't write " + file + " (" + e.getMessage() + "); choose another path", e);
-        }
+    ReportWriter writer() {
+        return format != null
+                ? ReportWriter.named(format)
+                : file == null ? ReportWriter.named("text") : ReportWriter.forFile(file);
     }
 
     void write(Report report) {
-        emit(check().write(report), report::toString);
+        emit(writer().write(report), report::toString);
+    }
+
+    void write(TrainingReport training) {
+        emit(writer().write(training), training::toString);
     }
 
     /** Writes a comparison, and returns the gate's exit code. */
     int write(ComparisonReport comparison) {
-        emit(checkForComparison().write(comparison), comparison::toString);
+        emit(writer().write(comparison), comparison::toString);
         return comparison.hasRegression() ? Main.GATE_FAILED : comparison.isUndecided() ? Main.UNDECIDED : Main.DONE;
     }
 

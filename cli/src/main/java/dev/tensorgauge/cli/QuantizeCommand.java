@@ -40,7 +40,9 @@ final class QuantizeCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
-        LoadTimes times = Arguments.checkpoint(model, randomWeights).quantize(Precision.of(precision), folder);
+        LoadTimes times = ModelOptions.checkpoint(model, randomWeights)
+                .showingDownloads()
+                .quantize(Precision.of(precision), folder);
         Output.print("Wrote " + Units.bytes((double) Files.size(folder.resolve("model.safetensors"))) + " of "
                 + Precision.of(precision) + " weights to " + folder + " in " + times + "\n");
         return Main.DONE;

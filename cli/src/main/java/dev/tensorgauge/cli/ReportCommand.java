@@ -1,6 +1,12 @@
 package dev.tensorgauge.cli;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.tensorgauge.internal.Json;
+import dev.tensorgauge.internal.TextFiles;
+import dev.tensorgauge.monitor.TrainingSnapshot;
+import dev.tensorgauge.report.ComparisonReport;
 import dev.tensorgauge.report.Report;
+import dev.tensorgauge.report.TrainingReport;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
@@ -12,9 +18,9 @@ import picocli.CommandLine.Parameters;
         name = "report",
         description = "Show a saved report in another format.",
         footerHeading = "%nExample:%n",
-        footer = "  tensorgauge report run.json -f text")
+        footer = "  tensorgauge report run.json -o run.html")
 final class ReportCommand implements Callable<Integer> {
-    @Parameters(paramLabel = "FILE.json", description = "A report that bench or suite saved.")
+    @Parameters(paramLabel = "FILE.json", description = "A saved run, comparison or training snapshot.")
     Path file = Path.of("");
 
     @Mixin
@@ -22,7 +28,16 @@ final class ReportCommand implements Callable<Integer> {
 
     @Override
     public Integer call() {
-        output.write(Report.load(file));
+        output.check();
+        String json = TextFiles.read(file);
+        JsonNode fields = Json.parse(json, file.toString());
+        if (fields.has("changes")) {
+            output.write(ComparisonReport.fromJson(json));
+        } else if (fields.has("steps")) {
+            output.write(new TrainingReport(TrainingSnapshot.fromJson(json)));
+        } else {
+            output.write(Json.readVersioned(json, Report.FORMAT_VERSION, Report.class, file.toString()));
+        }
         return Main.DONE;
     }
 }

@@ -19,7 +19,7 @@ import picocli.CommandLine.Option;
 
 /** The flags that bench and suite share. */
 final class RunOptions {
-    @Option(names = "--backend", paramLabel = "NAMES", description = "Backends (default: cpu).")
+    @Option(names = "--backend", paramLabel = "NAMES", description = "cpu (default), cuda, cuda:N or auto.")
     @Nullable
     String backends;
 
@@ -31,8 +31,22 @@ final class RunOptions {
     @Nullable
     Integer generate;
 
-    @Option(names = "--random-weights", description = "Use seeded weights, which need only the config.")
-    boolean randomWeights;
+    @Mixin
+    ModelOptions models = new ModelOptions();
+
+    @Option(
+            names = "--timeout",
+            paramLabel = "TIME",
+            description = "How long a call may take (default: 10m, and 60s under load).")
+    @Nullable
+    String timeout;
+
+    @Option(
+            names = "--resume",
+            paramLabel = "FILE",
+            description = "Go on from the .partial.json that an interrupted run left.")
+    @Nullable
+    Path resume;
 
     @Option(
             names = "--texts",
@@ -112,6 +126,7 @@ final class RunOptions {
                 .ifPresent(file -> run.texts(textColumn == null ? Texts.read(file) : Texts.read(file, textColumn)));
         Optional.ofNullable(budget).ifPresent(run::budget);
         Optional.ofNullable(timeBudget).ifPresent(time -> run.timeBudget(Arguments.duration(time, "--time-budget")));
+        Optional.ofNullable(timeout).ifPresent(time -> run.timeout(Arguments.duration(time, "--timeout")));
         Optional.ofNullable(seed).ifPresent(run::seed);
         if (textColumn != null && texts == null) {
             throw new IllegalArgumentException("--text-column names a column of no file; add --texts FILE");
@@ -136,6 +151,16 @@ final class RunOptions {
         }
     }
 
+    /** As {@link #finish}, keeping the finished rows in a file until the report is written. */
+    int finishSafely(RunBuilder<?> run) {
+        try (SafetyNet net = resume == null ? SafetyNet.beside(output.file) : SafetyNet.resuming(resume)) {
+            run.journal(net.file());
+            int code = finish(run::run);
+            net.release();
+            return code;
+        }
+    }
+
     /** Runs, writes the report even if nothing succeeded, and returns the exit code. */
     int finish(Supplier<Report> run) {
         Report report;
@@ -146,7 +171,7 @@ final class RunOptions {
             throw nothingSucceeded;
         }
         output.write(report);
-        if (output.file == null && !output.check().name().equals("text")) {
+        if (output.file == null && !output.writer().name().equals("text")) {
             report.results().stream()
                     .flatMap(row -> Stream.concat(Stream.ofNullable(row.reason()), row.warnings().stream()))
                     .distinct()

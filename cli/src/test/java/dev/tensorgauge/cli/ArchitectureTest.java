@@ -52,6 +52,7 @@ class ArchitectureTest {
                 .map(member -> member.toGenericString())
                 .filter(signature -> signature.matches(".*(com\\.fasterxml|org\\.HdrHistogram|" + hidden + ").*"))
                 .toList();
+        assertThat(CLASSES.contain(dev.tensorgauge.cuda.CudaProbe.class)).isTrue();
         assertThat(CLASSES.size()).isGreaterThan(100);
         assertThat(leaks).isEmpty();
     }

@@ -21,7 +21,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Real checkpoints against what transformers computed from them; see tools/make_references.py. */
-@Tag("real-model")
+@Tag("slow")
 class RealModelTest {
     private static final String MINILM = "sentence-transformers/all-MiniLM-L6-v2";
 

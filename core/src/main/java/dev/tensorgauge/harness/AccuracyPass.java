@@ -1,5 +1,7 @@
 package dev.tensorgauge.harness;
 
+import static dev.tensorgauge.internal.Optionals.boxed;
+
 import dev.tensorgauge.model.Evaluator;
 import dev.tensorgauge.model.LoadedModel;
 import dev.tensorgauge.model.Model;
@@ -12,7 +14,7 @@ import dev.tensorgauge.report.Accuracy;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.OptionalDouble;
+import java.util.Objects;
 import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -24,7 +26,10 @@ final class AccuracyPass {
     // Neighbours take time in the square of the count.
     private static final int MOST_EMBEDDINGS = 1000;
 
+    private static final int BATCH = 8;
+
     private final AccuracyMeter meter = new AccuracyMeter();
+    private final AccuracyMeter batched = new AccuracyMeter();
     private final List<float[]> referenceEmbeddings = new ArrayList<>();
     private final List<float[]> candidateEmbeddings = new ArrayList<>();
 
@@ -38,12 +43,20 @@ final class AccuracyPass {
                         isBaseline ? null : model.load(variant.withPrecision(Precision.FP32), LoadProfile.off());
                 Evaluator reference = referenceModel == null ? null : referenceModel.evaluator()) {
             AccuracyPass pass = new AccuracyPass();
-            for (int i = 0; i < texts.size(); i++) {
-                Evaluator.Output output = candidate.evaluate(texts.get(i));
-                pass.add(reference == null ? output : reference.evaluate(texts.get(i)), output);
-                textsDone.accept(i + 1);
+            for (int from = 0; from < texts.size(); from += BATCH) {
+                List<String> batch = texts.subList(from, Math.min(texts.size(), from + BATCH));
+                List<Evaluator.Embedding> together = candidate.evaluateTogether(batch);
+                for (int i = 0; i < batch.size(); i++) {
+                    Evaluator.Output output = candidate.evaluate(batch.get(i));
+                    Evaluator.Output expected = reference == null ? output : reference.evaluate(batch.get(i));
+                    pass.add(expected, output);
+                    if (!together.isEmpty() && expected instanceof Evaluator.Embedding alone) {
+                        pass.batched.add(alone.values(), together.get(i).values());
+                    }
+                    textsDone.accept(from + i + 1);
+                }
             }
-            return pass.accuracy(candidate.caveat().orElse(null));
+            return pass.accuracy(candidate);
         }
     }
 
@@ -73,21 +86,26 @@ final class AccuracyPass {
         }
     }
 
-    private Accuracy accuracy(@Nullable String modelCaveat) {
+    private Accuracy accuracy(Evaluator evaluator) {
         AccuracySnapshot seen = meter.snapshot();
         Double cosine = boxed(seen.cosineSimilarity());
+        Double batchedCosine = boxed(batched.snapshot().cosineSimilarity());
+        long nonFinite = Math.max(seen.nonFiniteSamples(), batched.snapshot().nonFiniteSamples());
         Double perplexity = boxed(seen.candidatePerplexity());
         Double ratio = perplexity == null
                 ? null
                 : perplexity / seen.referencePerplexity().orElseThrow();
-        Double loss = ratio != null
-                ? Double.valueOf(ratio - 1)
-                : cosine == null || seen.klDivergence().isPresent() ? null : Double.valueOf(1 - cosine);
-        String caveat = modelCaveat;
-        if (seen.nonFiniteSamples() > 0) {
+        Double loss = null;
+        if (evaluator.givesLoss() && ratio != null) {
+            loss = ratio - 1;
+        } else if (evaluator.givesLoss() && cosine != null) {
+            loss = 1 - seen.top1Agreement().orElse(Math.min(cosine, Objects.requireNonNullElse(batchedCosine, cosine)));
+        }
+        String caveat = evaluator.caveat().orElse(null);
+        if (nonFinite > 0) {
             // Figures from the samples that happened to survive must not earn a score or pass a budget.
             loss = null;
-            caveat = seen.nonFiniteSamples()
+            caveat = nonFinite
                     + " outputs held NaN or infinity and are left out of the accuracy figures; don't ship this precision";
         }
         return new Accuracy(
@@ -95,11 +113,12 @@ final class AccuracyPass {
                 boxed(seen.rmse()),
                 cosine,
                 boxed(seen.worstCosineSimilarity()),
+                batchedCosine,
                 boxed(seen.maxError()),
                 boxed(seen.accuracyRetained()),
                 seen.samples(),
-                seen.nonFiniteSamples(),
-                seen.nonFiniteSamples() > 0 ? null : neighbourOverlap(),
+                nonFinite,
+                nonFinite > 0 ? null : neighbourOverlap(),
                 boxed(seen.klDivergence()),
                 boxed(seen.top1Agreement()),
                 perplexity,
@@ -142,9 +161,5 @@ final class AccuracyPass {
             sum += (double) a[i] * b[i];
         }
         return sum;
-    }
-
-    private static @Nullable Double boxed(OptionalDouble value) {
-        return value.isPresent() ? value.getAsDouble() : null;
     }
 }

@@ -16,6 +16,7 @@ import java.util.function.Function;
 import java.util.function.ToDoubleFunction;
 import java.util.function.ToIntFunction;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Turns measured rows into scores, budget checks, and a verdict for each model. */
@@ -55,12 +56,35 @@ final class Advisor {
                 count.applyAsInt(Status.OK),
                 count.applyAsInt(Status.FAILED),
                 count.applyAsInt(Status.SKIPPED),
-                advice,
+                advice.stream().map(each -> withRuntime(each, results)).toList(),
                 deployment);
         return new Advised(
                 results,
                 summary,
                 advice.stream().anyMatch(each -> each.budget() != null && each.budget() != BudgetCheck.Outcome.MET));
+    }
+
+    /** A precision that wins on one runtime may lose on another, so advice names those that it rests on. */
+    private static Summary.Advice withRuntime(Summary.Advice advice, List<Result> results) {
+        List<String> runtimes = results.stream()
+                .filter(row -> row.model().equals(advice.model()))
+                .flatMap(row -> Stream.ofNullable(row.compute()))
+                .distinct()
+                .toList();
+        List<String> notes = new ArrayList<>(advice.notes());
+        if (!runtimes.isEmpty()) {
+            notes.add("This advice covers " + String.join(" and ", runtimes)
+                    + " on this machine; other runtimes may differ.");
+        }
+        return new Summary.Advice(
+                advice.model(),
+                advice.bestPrecision(),
+                advice.score(),
+                advice.meanLatencyMs(),
+                advice.verdict(),
+                advice.frontier(),
+                advice.budget(),
+                notes);
     }
 
     private List<Result> judge(List<Result> rows) {

@@ -64,6 +64,12 @@ final class Audience {
         tell(listener -> listener.benchmarkCompleted(result));
     }
 
+    /** A row that was skipped, or taken over from an earlier run, says nothing of how long the rest will take. */
+    void completedWithoutRunning(Result result) {
+        completed++;
+        tell(listener -> listener.benchmarkCompleted(result));
+    }
+
     void runCompleted(Report report) {
         tell(listener -> listener.runCompleted(report));
     }
@@ -72,7 +78,7 @@ final class Audience {
         for (RunListener listener : listeners) {
             try {
                 news.accept(listener);
-            } catch (RuntimeException | AssertionError e) {
+            } catch (Exception | AssertionError | LinkageError | StackOverflowError e) {
                 System.getLogger(Audience.class.getName())
                         .log(System.Logger.Level.WARNING, "a listener threw " + e + "; the run goes on");
             }

@@ -1,9 +1,13 @@
 package dev.tensorgauge.harness;
 
 import dev.tensorgauge.model.DeviceLimits;
+import dev.tensorgauge.model.LoadedModel;
+import dev.tensorgauge.model.Model;
 import dev.tensorgauge.model.OpTime;
 import dev.tensorgauge.model.Role;
 import dev.tensorgauge.profile.GenerateTimes;
+import dev.tensorgauge.profile.LoadProfile;
+import dev.tensorgauge.profile.NanoClock;
 import dev.tensorgauge.report.Breakdown;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -40,6 +44,20 @@ final class BreakdownPass {
         return calls.get((calls.size() - 1) / 2);
     }
 
+    /** For a model that profiles on a copy: loads it again, and gives each case's breakdown, or null if it has none. */
+    static List<@Nullable Breakdown> apart(Model model, Job job) throws Exception {
+        List<@Nullable Breakdown> breakdowns = new ArrayList<>();
+        try (LoadedModel loaded = model.load(job.variant(), LoadProfile.off())) {
+            for (Case each : job.cases()) {
+                try (Caller<?> caller = Caller.open(loaded, each.shape(), job, 0, NanoClock.SYSTEM)) {
+                    List<OpTime> ops = run(caller);
+                    breakdowns.add(ops.isEmpty() ? null : summarize(ops, null, null));
+                }
+            }
+        }
+        return breakdowns;
+    }
+
     static Breakdown summarize(List<OpTime> ops, @Nullable DeviceLimits limits, @Nullable GenerateTimes generation) {
         Double decodeShare = limits == null || generation == null || generation.tokenGaps() == null
                 ? null
@@ -47,7 +65,13 @@ final class BreakdownPass {
                         / limits.readGbPerSec()
                         / generation.tokenGaps().median().toNanos();
         return new Breakdown(
-                parts(ops, op -> op.role().toString()), parts(ops, BreakdownPass::layerOf), limits, decodeShare);
+                ops.stream().allMatch(op -> op.role() == Role.OTHER)
+                        ? List.of()
+                        : parts(ops, op -> op.role().toString()),
+                parts(ops, BreakdownPass::layerOf),
+                parts(ops, OpTime::kind),
+                limits,
+                decodeShare);
     }
 
     static Duration gemm(List<OpTime> ops, Role role) {
@@ -73,8 +97,8 @@ final class BreakdownPass {
                             part,
                             nanos / 1e6,
                             nanos / total,
-                            nanos == 0 ? null : flops / nanos,
-                            nanos == 0 ? null : bytes / nanos));
+                            nanos == 0 || bytes == 0 ? null : flops / nanos,
+                            nanos == 0 || bytes == 0 ? null : bytes / nanos));
                 });
         return parts;
     }

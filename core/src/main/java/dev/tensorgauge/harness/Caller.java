@@ -18,6 +18,7 @@ import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
@@ -38,6 +39,8 @@ final class Caller<I> implements AutoCloseable {
     // The JIT must assume that another thread reads this, so it can't drop the work that made the result.
     private final AtomicReference<@Nullable Object> sink = new AtomicReference<>();
 
+    private final AtomicLong edges = new AtomicLong();
+    private long prepareNanos;
     private int next;
     private long start;
     private long end;
@@ -59,9 +62,12 @@ final class Caller<I> implements AutoCloseable {
      * Prepares a workload and fills its pool. Callers of one row differ in their {@code index}, and so in their inputs.
      */
     static Caller<?> open(LoadedModel model, Shape shape, Job job, int index, NanoClock clock) throws Exception {
+        long begin = clock.nanoTime();
         Workload<?> workload = job.replayed().isEmpty() ? model.prepare(shape) : model.replay(shape, job.replayed());
+        long prepareNanos = clock.nanoTime() - begin;
         try {
             Caller<?> caller = new Caller<>(workload, shape, clock, job.timeoutNanos());
+            caller.prepareNanos = prepareNanos;
             caller.fillPool(new SplittableRandom(job.seed() + index));
             return caller;
         } catch (Throwable failure) {
@@ -92,11 +98,17 @@ final class Caller<I> implements AutoCloseable {
     private void call(boolean queued, long arrival) throws Exception {
         I input = nextInput();
         boolean asynchronous = workload.isAsynchronous();
+        edges.setOpaque(edges.getPlain() + 1);
         start = clock.nanoTime();
         if (generation != null) {
             generation.beginRequest(shape.batchSize(), promptLength, queued ? arrival : start);
         }
-        Object result = workload.call(input, tokens);
+        Object result;
+        try {
+            result = workload.call(input, tokens);
+        } finally {
+            edges.setOpaque(edges.getPlain() + 1);
+        }
         if (asynchronous) {
             result = await(stage(result));
         }
@@ -114,6 +126,7 @@ final class Caller<I> implements AutoCloseable {
 
     /** Starts an asynchronous call, and doesn't wait for it. */
     CompletionStage<?> launch() throws Exception {
+        edges.setOpaque(edges.getPlain() + 2);
         return stage(workload.call(nextInput(), TokenSink.NONE));
     }
 
@@ -158,6 +171,23 @@ final class Caller<I> implements AutoCloseable {
     void rewind() {
         next = 0;
         generation().ifPresent(GenerateProfile::reset);
+    }
+
+    /** How many times a call has begun or returned, and so odd during one. Any thread may ask. */
+    long edges() {
+        return edges.getOpaque();
+    }
+
+    long callsBegun() {
+        return (edges() + 1) / 2;
+    }
+
+    boolean isInACall() {
+        return edges() % 2 == 1;
+    }
+
+    long prepareNanos() {
+        return prepareNanos;
     }
 
     long start() {

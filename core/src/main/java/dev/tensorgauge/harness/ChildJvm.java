@@ -1,5 +1,6 @@
 package dev.tensorgauge.harness;
 
+import dev.tensorgauge.internal.Threads;
 import dev.tensorgauge.internal.Units;
 import dev.tensorgauge.report.Environment;
 import dev.tensorgauge.run.ForkOptions;
@@ -63,15 +64,8 @@ final class ChildJvm implements AutoCloseable {
         } catch (IOException e) {
             throw new Lost("a fork could not be started: " + e, false);
         }
-        relay = daemon(this::relayOutput);
-        daemon(() -> listen(request));
-    }
-
-    private static Thread daemon(Runnable body) {
-        Thread thread = new Thread(body, "tensorgauge-fork");
-        thread.setDaemon(true);
-        thread.start();
-        return thread;
+        relay = Threads.daemon("tensorgauge-fork", this::relayOutput);
+        Threads.daemon("tensorgauge-fork", () -> listen(request));
     }
 
     private void listen(Wire.Request request) {

@@ -171,10 +171,10 @@ public final class Duel {
                 settings.pacing(),
                 settings.seed,
                 List.of(),
-                settings.timeout.toNanos(),
+                null,
                 Deadline.NONE);
         return rules.live()
                 ? new Player.Remote(side.recipe().orElseThrow(), job, side.jvm().orElse(ForkOptions.inherited()))
-                : new Player.Local(side.model().orElseThrow(), job, settings.clock, (elapsed, left) -> {});
+                : new Player.Local(side.model().orElseThrow(), job, settings.clock, left -> {});
     }
 }

@@ -1,5 +1,7 @@
 package dev.tensorgauge.harness;
 
+import static java.util.stream.Collectors.joining;
+
 import com.fasterxml.jackson.annotation.JsonValue;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -7,10 +9,12 @@ import dev.tensorgauge.internal.Jvm;
 import dev.tensorgauge.run.ForkOptions;
 import java.io.File;
 import java.net.URI;
+import java.net.URLClassLoader;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -25,8 +29,6 @@ final class ForkCommand {
             "(-agentlib:jdwp|-Xrunjdwp|-Dcom\\.sun\\.management\\.jmxremote|-Djdk\\.module\\.|--module-path|--patch-module|--add-modules|--add-reads|--enable-native-access).*");
     private static final Predicate<String> COLLECTOR =
             Pattern.compile("-XX:\\+Use\\w+GC").asMatchPredicate();
-    private static final List<String> FLAG_VARIABLES =
-            List.of("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS");
 
     private ForkCommand() {}
 
@@ -52,7 +54,7 @@ final class ForkCommand {
                                 .map(own -> own + File.pathSeparator + coreClassPath())
                                 .orElseGet(ForkCommand::ownClassPath));
         // What these held is among the inherited flags already.
-        builder.environment().keySet().removeAll(FLAG_VARIABLES);
+        builder.environment().keySet().removeAll(Jvm.FLAG_VARIABLES);
         return builder;
     }
 
@@ -78,7 +80,18 @@ final class ForkCommand {
         return flags;
     }
 
+    /** With what a host such as Spark or Maven has added in class loaders of its own. */
     private static String ownClassPath() {
+        Stream<String> added = Stream.iterate(
+                        Thread.currentThread().getContextClassLoader(), Objects::nonNull, ClassLoader::getParent)
+                .flatMap(loader -> loader instanceof URLClassLoader urls ? Stream.of(urls.getURLs()) : Stream.empty())
+                .filter(url -> url.getProtocol().equals("file"))
+                .map(url ->
+                        Path.of(URI.create(url.toString().replace(" ", "%20"))).toString());
+        return Stream.concat(Stream.of(launchClassPath()), added).collect(joining(File.pathSeparator));
+    }
+
+    private static String launchClassPath() {
         return Stream.of("java.class.path", "jdk.module.path")
                 .flatMap(property -> Stream.of(System.getProperty(property, "").split(File.pathSeparator)))
                 .filter(entry -> !entry.isEmpty())

@@ -24,14 +24,14 @@ public final class ForkMain implements JobEvents {
         endWithParent();
         ForkMain fork = new ForkMain(new Wire(SocketChannel.open(UnixDomainSocketAddress.of(arguments[0]))));
         Wire.Request request = fork.wire.receive(Wire.Request.class).orElseThrow();
-        fork.send(new Wire.Message(Wire.Kind.HELLO, 0, null, 0, 0, false, null, null, Environment.current()));
+        fork.send(new Wire.Message(Wire.Kind.HELLO, 0, null, 0, false, null, null, Environment.current()));
         try {
             fork.serve(request);
         } catch (Throwable exception) {
             boolean explained =
                     exception instanceof IllegalArgumentException || exception instanceof UnsupportedOperationException;
             String text = explained ? exception.getMessage() : Failure.describe(exception);
-            fork.send(new Wire.Message(Wire.Kind.FAILED, 0, text, 0, 0, explained, null, null, null));
+            fork.send(new Wire.Message(Wire.Kind.FAILED, 0, text, 0, explained, null, null, null));
         }
         System.exit(0);
     }
@@ -61,43 +61,45 @@ public final class ForkMain implements JobEvents {
         Model model = request.recipe().build();
         switch (request.task()) {
             case ROWS -> VariantRun.runAll(model, request.job(), VariantRun.Local.FORK, this);
+            case BREAKDOWNS ->
+                send(Wire.Message.of(
+                        Wire.Kind.BREAKDOWNS, 0, Json.write(BreakdownPass.apart(model, request.job())), 0));
             case ACCURACY -> {
                 Accuracy accuracy = AccuracyPass.run(
                         model,
                         request.job().variant(),
                         request.texts(),
-                        done -> send(Wire.Message.of(Wire.Kind.PROGRESSED, done, null, 0, 0)));
-                send(new Wire.Message(Wire.Kind.ACCURACY, 0, null, 0, 0, false, null, accuracy, null));
+                        done -> send(Wire.Message.of(Wire.Kind.PROGRESSED, done, null, 0)));
+                send(new Wire.Message(Wire.Kind.ACCURACY, 0, null, 0, false, null, accuracy, null));
             }
             case TURNS -> takeTurns(model, request.job());
         }
     }
 
     private void takeTurns(Model model, Job job) throws Exception {
-        try (Player player = new Player.Local(
-                model, job, NanoClock.SYSTEM, (elapsed, left) -> progressed("warming up", elapsed, left))) {
+        try (Player player = new Player.Local(model, job, NanoClock.SYSTEM, left -> progressed("warming up", left))) {
             Player.Ready ready = player.ready();
-            send(Wire.Message.of(Wire.Kind.READY, 0, Json.write(ready), 0, 0));
+            send(Wire.Message.of(Wire.Kind.READY, 0, Json.write(ready), 0));
             for (var calls = wire.receive(Integer.class); calls.isPresent(); calls = wire.receive(Integer.class)) {
-                send(Wire.Message.of(Wire.Kind.TURN, 0, null, player.turn(calls.get()), 0));
+                send(Wire.Message.of(Wire.Kind.TURN, 0, null, player.turn(calls.get())));
             }
         }
     }
 
     @Override
     public void started(int index) {
-        send(Wire.Message.of(Wire.Kind.STARTED, index, null, 0, 0));
+        send(Wire.Message.of(Wire.Kind.STARTED, index, null, 0));
     }
 
     @Override
-    public void progressed(String phase, long elapsedNanos, long leftNanos) {
-        send(Wire.Message.of(Wire.Kind.PROGRESSED, 0, phase, elapsedNanos, leftNanos));
+    public void progressed(String phase, long leftNanos) {
+        send(Wire.Message.of(Wire.Kind.PROGRESSED, 0, phase, leftNanos));
     }
 
     @Override
     public void completed(int index, Result result, @Nullable Failure cause) {
         send(new Wire.Message(
-                Wire.Kind.COMPLETED, index, null, 0, 0, cause != null && cause.badInput(), result, null, null));
+                Wire.Kind.COMPLETED, index, null, 0, cause != null && cause.badInput(), result, null, null));
     }
 
     private void send(Wire.Message message) {

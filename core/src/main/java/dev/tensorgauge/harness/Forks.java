@@ -1,13 +1,16 @@
 package dev.tensorgauge.harness;
 
+import dev.tensorgauge.internal.Json;
 import dev.tensorgauge.model.ModelRecipe;
 import dev.tensorgauge.profile.NanoClock;
 import dev.tensorgauge.report.Accuracy;
+import dev.tensorgauge.report.Breakdown;
 import dev.tensorgauge.report.Environment;
 import dev.tensorgauge.report.Result;
 import dev.tensorgauge.report.Status;
 import dev.tensorgauge.run.ForkOptions;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -41,8 +44,8 @@ final class Forks {
             }
 
             @Override
-            public void progressed(String phase, long elapsedNanos, long leftNanos) {
-                events.progressed(phase, elapsedNanos, leftNanos);
+            public void progressed(String phase, long leftNanos) {
+                events.progressed(phase, leftNanos);
             }
 
             @Override
@@ -91,8 +94,7 @@ final class Forks {
                         environment != null ? environment : child.environment().orElse(null);
                 switch (message.kind()) {
                     case STARTED -> events.started(first + message.index());
-                    case PROGRESSED ->
-                        events.progressed(String.valueOf(message.text()), message.elapsedNanos(), message.leftNanos());
+                    case PROGRESSED -> events.progressed(String.valueOf(message.text()), message.nanos());
                     default -> {
                         Result result = Objects.requireNonNull(message.result());
                         events.completed(
@@ -116,6 +118,13 @@ final class Forks {
                             lost.failure().message()),
                     lost.failure());
             return done + 1;
+        }
+    }
+
+    List<@Nullable Breakdown> breakdowns(ModelRecipe recipe, Job job) throws ChildJvm.Lost, InterruptedException {
+        try (ChildJvm child =
+                new ChildJvm(options, List.of(), new Wire.Request(Wire.Task.BREAKDOWNS, recipe, job, List.of()))) {
+            return Arrays.asList(Json.read(String.valueOf(child.next().text()), Breakdown[].class, "a fork's message"));
         }
     }
 

@@ -13,7 +13,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The variants and cases that settings ask of one model. Making one refuses an axis that the model lacks. */
-record Grid(Model model, List<Variant> variants, List<Case> cases, int forks) {
+record Grid(Model model, List<Variant> asked, List<Variant> variants, List<Case> cases, int forks) {
     static Grid of(Model model, Settings settings) {
         require(model, Axis.BACKEND, !settings.backends.isEmpty(), "has no backends to choose from; leave them out");
         require(
@@ -41,7 +41,17 @@ record Grid(Model model, List<Variant> variants, List<Case> cases, int forks) {
             throw new IllegalArgumentException(
                     "a rule of your own can't end a run under load; use iterations or measureFor");
         }
-        return new Grid(model, variants(model, settings), cases(model, settings), forks(model, settings));
+        List<Variant> asked = asked(model, settings);
+        List<Variant> variants = asked.stream().map(model::complete).distinct().toList();
+        return new Grid(model, asked, variants, cases(model, settings), forks(model, settings));
+    }
+
+    /** Why the model settled for this variant, if it did. */
+    List<String> fallbacks(Variant variant) {
+        return asked.stream()
+                .filter(each -> model.complete(each).equals(variant))
+                .flatMap(each -> model.fallbacks(each).stream())
+                .toList();
     }
 
     private static void require(Model model, Axis axis, boolean asked, String otherwise) {
@@ -50,16 +60,16 @@ record Grid(Model model, List<Variant> variants, List<Case> cases, int forks) {
         }
     }
 
-    private static List<Variant> variants(Model model, Settings settings) {
+    private static List<Variant> asked(Model model, Settings settings) {
+        List<Precision> ofSuite = model.precisions().isEmpty() ? settings.precisions : model.precisions();
         List<Precision> precisions = settings.isSuite()
-                ? Stream.concat(Stream.of(Precision.FP32), settings.precisions.stream())
-                        .toList()
+                ? Stream.concat(Stream.of(Precision.FP32), ofSuite.stream()).toList()
                 : settings.precisions;
         Stream<Variant> variants = Stream.of(Variant.DEFAULT);
         variants = cross(variants, settings.backends, Variant::withBackend);
         variants = cross(variants, precisions, Variant::withPrecision);
         variants = cross(variants, settings.threads, Variant::withThreads);
-        return variants.map(model::complete).distinct().toList();
+        return variants.toList();
     }
 
     private static <T> Stream<Variant> cross(
@@ -71,7 +81,13 @@ record Grid(Model model, List<Variant> variants, List<Case> cases, int forks) {
 
     private static List<Case> cases(Model model, Settings settings) {
         List<Case> cases = new ArrayList<>();
-        for (Shape given : settings.shapes) {
+        List<Shape> shapes = !settings.isSuite() || model.takesSequenceLength()
+                ? settings.shapes
+                : settings.shapes.stream()
+                        .map(shape -> Shape.of(shape.batchSize()))
+                        .distinct()
+                        .toList();
+        for (Shape given : shapes) {
             Shape asked = settings.newTokens > 0 ? given.generating(settings.newTokens) : given;
             Shape shape = settings.replayed.isEmpty() ? model.complete(asked) : asked;
             if (settings.callers.isEmpty() && settings.rates.isEmpty()) {

@@ -2,11 +2,14 @@ package dev.tensorgauge.harness;
 
 import dev.tensorgauge.model.Variant;
 import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One variant's rows as plain data, so that this JVM or a fresh one can do them.
  *
  * @param replayed the user's texts to use as inputs, if any
+ * @param givenTimeoutNanos null if the user gave none
  * @param timeLeftNanos of the run's time budget
  */
 record Job(
@@ -16,9 +19,15 @@ record Job(
         Pacing pacing,
         long seed,
         List<String> replayed,
-        long timeoutNanos,
+        @Nullable Long givenTimeoutNanos,
         long timeLeftNanos) {
+
+    /** For an asynchronous call, or a request under load. */
+    long timeoutNanos() {
+        return Objects.requireNonNullElse(givenTimeoutNanos, 60_000_000_000L);
+    }
+
     Job withCases(List<Case> cases, long timeLeftNanos) {
-        return new Job(model, variant, cases, pacing, seed, replayed, timeoutNanos, timeLeftNanos);
+        return new Job(model, variant, cases, pacing, seed, replayed, givenTimeoutNanos, timeLeftNanos);
     }
 }

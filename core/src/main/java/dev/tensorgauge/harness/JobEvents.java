@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 interface JobEvents {
     void started(int index);
 
-    void progressed(String phase, long elapsedNanos, long leftNanos);
+    void progressed(String phase, long leftNanos);
 
     /** The cause is the exception behind a failed row, as far as it is at hand. */
     void completed(int index, Result result, @Nullable Failure cause);

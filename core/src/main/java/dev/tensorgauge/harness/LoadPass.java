@@ -59,7 +59,7 @@ final class LoadPass {
                     windowStart = now;
                     outOfTime |= deadline.hasPassed();
                     stopped = outOfTime;
-                    progress.report(now - begin, nanosLeft(now - begin, ledger.settled() / group));
+                    progress.report(nanosLeft(now - begin, ledger.settled() / group));
                 }
             }
             if (arrivals != null && !outOfTime) {
@@ -69,6 +69,12 @@ final class LoadPass {
         } finally {
             stopped = true;
             loops.forEach(loop -> loop.thread.interrupt());
+        }
+        for (Loop loop : loops) {
+            loop.thread.join(WATCH_MILLIS);
+            if (loop.thread.isAlive()) {
+                HangWatch.leaveBehind(loop.thread);
+            }
         }
         Long all = Jvm.rise(allocatedBefore, Jvm.allocatedBytes());
         Long watcher = Jvm.rise(watcherBefore, Jvm.allocatedBytesOnThisThread());

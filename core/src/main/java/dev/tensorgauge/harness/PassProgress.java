@@ -2,5 +2,5 @@ package dev.tensorgauge.harness;
 
 /** Hears how far a pass has come, between calls. */
 interface PassProgress {
-    void report(long elapsedNanos, long leftNanos);
+    void report(long leftNanos);
 }

@@ -112,7 +112,7 @@ interface Player extends AutoCloseable {
         @Override
         public long turn(int calls) throws Exception {
             child.send(calls);
-            return child.next().elapsedNanos();
+            return child.next().nanos();
         }
 
         @Override

@@ -10,6 +10,7 @@ import dev.tensorgauge.report.Accuracy;
 import dev.tensorgauge.report.Breakdown;
 import dev.tensorgauge.report.BudgetCheck;
 import dev.tensorgauge.report.Confidence;
+import dev.tensorgauge.report.DeviceUse;
 import dev.tensorgauge.report.Latency;
 import dev.tensorgauge.report.Memory;
 import dev.tensorgauge.report.Recommendation;
@@ -51,6 +52,9 @@ final class Row {
     Latency latency;
 
     @Nullable
+    Double prepareMs;
+
+    @Nullable
     Double firstCallMs;
 
     @Nullable
@@ -67,6 +71,9 @@ final class Row {
 
     @Nullable
     Memory memory;
+
+    @Nullable
+    DeviceUse device;
 
     @Nullable
     Accuracy accuracy;
@@ -116,12 +123,14 @@ final class Row {
         reason = result.reason();
         compute = result.compute();
         latency = result.latencyMs();
+        prepareMs = result.prepareMs();
         firstCallMs = result.firstCallMs();
         throughput = result.throughputSamplesPerSec();
         confidence = result.confidence();
         load = result.load();
         generate = result.generate();
         memory = result.memory();
+        device = result.device();
         accuracy = result.accuracy();
         recommendation = result.recommendation();
         budget = result.budget();
@@ -226,6 +235,7 @@ final class Row {
                 shape.newTokens() > 0 ? shape.newTokens() : null,
                 distribution == null ? null : distribution.count(),
                 latency,
+                prepareMs,
                 firstCallMs,
                 throughput,
                 tokensPerSec(),
@@ -233,6 +243,7 @@ final class Row {
                 load,
                 generate,
                 memory,
+                device,
                 accuracy,
                 recommendation,
                 budget,

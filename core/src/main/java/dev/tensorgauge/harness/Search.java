@@ -53,6 +53,10 @@ public final class Search {
             throw new IllegalArgumentException(
                     "a search finds the rate for one sequence length; leave out the rates, and give one length");
         }
+        if (settings.journal != null) {
+            throw new IllegalArgumentException(
+                    "a search can't be resumed, since each trial depends on the last; leave out the journal");
+        }
         grid = Grid.of(model, settings);
         sweep = new Sweep(settings);
     }
@@ -74,7 +78,7 @@ public final class Search {
         sweep.audience().runStarted(grid.variants().size() * closed.size());
         List<Result> capacities = new ArrayList<>();
         grid.variants().forEach(variant -> capacities.addAll(sweep.runVariant(grid, variant, closed, 0)));
-        tried.addAll(sweep.withAccuracy(grid, capacities));
+        tried.addAll(sweep.laterPasses().withAccuracy(grid, capacities));
 
         List<Result> passing = new ArrayList<>();
         for (Result capacity : tried.stream()

@@ -9,6 +9,7 @@ import dev.tensorgauge.run.Budget;
 import dev.tensorgauge.run.ForkOptions;
 import dev.tensorgauge.run.RunListener;
 import dev.tensorgauge.run.StoppingRule;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -24,7 +25,8 @@ public final class Settings {
     public List<Integer> callers = List.of();
     public List<Double> rates = List.of();
     public int queueCapacity = 10_000;
-    public Duration timeout = Duration.ofSeconds(60);
+    public @Nullable Duration timeout;
+    public @Nullable Path journal;
 
     public @Nullable Integer warmup;
     public int minimumWarmup;
@@ -77,6 +79,7 @@ public final class Settings {
     }
 
     Job job(Model model, Variant variant, List<Case> cases, long timeLeftNanos) {
-        return new Job(model.name(), variant, cases, pacing(), seed, replayed, timeout.toNanos(), timeLeftNanos);
+        Long timeoutNanos = timeout == null ? null : timeout.toNanos();
+        return new Job(model.name(), variant, cases, pacing(), seed, replayed, timeoutNanos, timeLeftNanos);
     }
 }

@@ -3,7 +3,6 @@ package dev.tensorgauge.harness;
 import dev.tensorgauge.internal.Jvm;
 import dev.tensorgauge.model.Model;
 import dev.tensorgauge.model.Variant;
-import dev.tensorgauge.report.Accuracy;
 import dev.tensorgauge.report.Environment;
 import dev.tensorgauge.report.Report;
 import dev.tensorgauge.report.Result;
@@ -15,12 +14,12 @@ import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.Iterator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.OptionalLong;
-import java.util.function.Consumer;
-import java.util.function.IntConsumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -32,6 +31,7 @@ public final class Sweep {
     private final Forks forks;
     private final String timestamp =
             Instant.now().truncatedTo(ChronoUnit.SECONDS).toString();
+    private final Journal journal;
     private final List<Result> results = new ArrayList<>();
     private final List<Failure> failures = new ArrayList<>();
 
@@ -41,6 +41,7 @@ public final class Sweep {
                 settings.clock, settings.timeBudget == null ? Deadline.NONE : settings.timeBudget.toNanos());
         audience = new Audience(settings.listeners, settings.clock, deadline);
         forks = new Forks(settings.forkOptions);
+        journal = new Journal(settings, timestamp);
     }
 
     /** Throws {@link IllegalArgumentException} if any row asks what the model can't do. */
@@ -53,7 +54,7 @@ public final class Sweep {
     }
 
     private Report runAll(List<Model> models) {
-        Map<String, Grid> grids = new HashMap<>();
+        Map<String, Grid> grids = new LinkedHashMap<>();
         Map<String, Failure> refusals = new HashMap<>();
         for (Model model : models) {
             try {
@@ -65,6 +66,7 @@ public final class Sweep {
                 refusals.put(model.name(), Failure.whileLoading(exception));
             }
         }
+        grids.values().forEach(journal::expect);
         audience.runStarted(refusals.size()
                 + grids.values().stream()
                         .mapToInt(grid -> grid.variants().size() * grid.cases().size())
@@ -76,11 +78,14 @@ public final class Sweep {
                 VariantRun.failAll(
                         nothing,
                         Objects.requireNonNull(refusals.get(model.name())),
-                        new Collector(nothing, results, false));
+                        new Collector(nothing, results, List.of(), false));
             } else {
                 List<Result> rows = new ArrayList<>();
                 grid.variants().forEach(variant -> rows.addAll(runVariant(grid, variant, grid.cases(), grid.forks())));
-                results.addAll(withAccuracy(grid, rows));
+                List<Result> judged =
+                        laterPasses().withAccuracy(grid, laterPasses().withBreakdowns(grid, rows));
+                journal.record(judged, this::environment);
+                results.addAll(judged);
             }
         }
         return finish(Advisor.advise(results, settings));
@@ -89,28 +94,29 @@ public final class Sweep {
     /** The rows of these cases, in their order. */
     List<Result> runVariant(Grid grid, Variant variant, List<Case> cases, int forkCount) {
         Model model = grid.model();
-        Map<Case, Result> skipped = new HashMap<>();
+        Map<Case, Result> settled = new HashMap<>();
         for (Case each : cases) {
-            String reason = reasonToSkip(model, variant, each);
-            if (reason != null) {
-                Result row = Row.ended(model.name(), variant, each, Status.SKIPPED, reason);
-                audience.started(row.label());
-                audience.completed(row);
-                skipped.put(each, row);
-            }
+            journal.earlier(model.name(), variant, each)
+                    .or(() -> Optional.ofNullable(reasonToSkip(model, variant, each))
+                            .map(reason -> Row.ended(model.name(), variant, each, Status.SKIPPED, reason)))
+                    .ifPresent(row -> {
+                        audience.started(row.label());
+                        audience.completedWithoutRunning(row);
+                        settled.put(each, row);
+                    });
         }
         List<Result> rows = new ArrayList<>();
         Job job = settings.job(
                 model,
                 variant,
-                cases.stream().filter(each -> !skipped.containsKey(each)).toList(),
+                cases.stream().filter(each -> !settled.containsKey(each)).toList(),
                 deadline.nanosLeft());
         if (!job.cases().isEmpty()) {
-            runJob(model, job, forkCount, rows);
+            runJob(grid, job, forkCount, rows);
         }
         Iterator<Result> ran = rows.iterator();
         return cases.stream()
-                .map(each -> skipped.containsKey(each) ? Objects.requireNonNull(skipped.get(each)) : ran.next())
+                .map(each -> Objects.requireNonNullElseGet(settled.get(each), ran::next))
                 .toList();
     }
 
@@ -127,9 +133,10 @@ public final class Sweep {
         }
     }
 
-    private void runJob(Model model, Job job, int forkCount, List<Result> rows) {
+    private void runJob(Grid grid, Job job, int forkCount, List<Result> rows) {
+        Model model = grid.model();
         List<String> heapLimit = forkCount == 0 ? List.of() : memoryFlags(job.variant());
-        Collector collector = new Collector(job, rows, !heapLimit.isEmpty());
+        Collector collector = new Collector(job, rows, grid.fallbacks(job.variant()), !heapLimit.isEmpty());
         if (forkCount == 0) {
             VariantRun.runAll(model, job, VariantRun.Local.of(settings), collector);
             return;
@@ -171,81 +178,13 @@ public final class Sweep {
                 : List.of();
     }
 
-    /** Runs last, since it holds two variants in memory at once. */
-    List<Result> withAccuracy(Grid grid, List<Result> rows) {
-        Map<Variant, Consumer<Row>> outcomes = new HashMap<>();
-        List<Result> judged = new ArrayList<>();
-        for (Result result : rows) {
-            Row row = new Row(result);
-            if (result.isOk() && !settings.accuracyTexts.isEmpty()) {
-                // The thread count makes no difference to outputs.
-                Variant key = new Variant(result.backend(), result.variant().precision(), null);
-                outcomes.computeIfAbsent(key, unseen -> measureAccuracy(grid, result.variant()))
-                        .accept(row);
-            }
-            judged.add(row.build());
-        }
-        return judged;
-    }
-
-    private Consumer<Row> measureAccuracy(Grid grid, Variant variant) {
-        Model model = grid.model();
-        List<String> texts = settings.accuracyTexts;
-        long began = settings.clock.nanoTime();
-        IntConsumer textsDone = done -> {
-            audience.progressed(
-                    model.name() + " " + variant,
-                    "accuracy of",
-                    (settings.clock.nanoTime() - began) / done * (texts.size() - done));
-            if (deadline.hasPassed() && done < texts.size()) {
-                throw new UnsupportedOperationException(Deadline.REASON);
-            }
-        };
-        String problem = Deadline.REASON;
-        try {
-            if (!deadline.hasPassed()) {
-                Accuracy accuracy = grid.forks() == 0
-                        ? AccuracyPass.run(model, variant, texts, textsDone)
-                        : forks.accuracy(
-                                model.recipe().orElseThrow(),
-                                settings.job(model, variant, List.of(), 0),
-                                texts,
-                                textsDone);
-                return row -> row.accuracy = accuracy;
-            }
-        } catch (UnsupportedOperationException | IllegalArgumentException explained) {
-            problem = String.valueOf(explained.getMessage());
-        } catch (ChildJvm.Lost lost) {
-            if (!lost.failure().badInput()) {
-                return failedAccuracy(lost.failure().message());
-            }
-            problem = lost.failure().message();
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            problem = "the run was interrupted";
-        } catch (Exception | OutOfMemoryError exception) {
-            return failedAccuracy(Failure.describe(exception));
-        }
-        String warning = "accuracy was not measured: " + problem;
-        return row -> row.warnings.add(warning);
-    }
-
-    /** The row keeps the figures that it has. */
-    private static Consumer<Row> failedAccuracy(String why) {
-        return row -> {
-            row.status = Status.FAILED;
-            row.reason = "the accuracy pass failed: " + why;
-        };
+    LaterPasses laterPasses() {
+        return new LaterPasses(settings, deadline, audience, forks);
     }
 
     /** Makes the report and tells the listeners; throws if no row succeeded. */
     Report finish(Advisor.Advised advised) {
-        Report report = new Report(
-                timestamp,
-                forks.environment().orElseGet(Environment::current),
-                advised.ciFail(),
-                advised.summary(),
-                advised.results());
+        Report report = new Report(timestamp, environment(), advised.ciFail(), advised.summary(), advised.results());
         audience.runCompleted(report);
         if (report.results().stream().anyMatch(row -> row.isOk() || Row.OVER_MEMORY_LIMIT.equals(row.reason()))) {
             return report;
@@ -266,6 +205,10 @@ public final class Sweep {
         throw new BenchmarkException(first.model() + " " + first.status() + ": " + first.reason(), cause, report);
     }
 
+    private Environment environment() {
+        return forks.environment().or(journal::environment).orElseGet(Environment::current);
+    }
+
     Audience audience() {
         return audience;
     }
@@ -274,11 +217,13 @@ public final class Sweep {
     private final class Collector implements JobEvents {
         private final Job job;
         private final List<Result> rows;
+        private final List<String> fallbacks;
         private final boolean heapIsLimited;
         private int announced;
         private String label = "";
 
-        Collector(Job job, List<Result> rows, boolean heapIsLimited) {
+        Collector(Job job, List<Result> rows, List<String> fallbacks, boolean heapIsLimited) {
+            this.fallbacks = fallbacks;
             this.heapIsLimited = heapIsLimited;
             this.job = job;
             this.rows = rows;
@@ -296,7 +241,7 @@ public final class Sweep {
         }
 
         @Override
-        public void progressed(String phase, long elapsedNanos, long leftNanos) {
+        public void progressed(String phase, long leftNanos) {
             audience.progressed(label, phase, leftNanos);
         }
 
@@ -315,11 +260,15 @@ public final class Sweep {
                         null);
                 return;
             }
-            rows.add(result);
+            Row row = new Row(result);
+            row.warnings.addAll(fallbacks);
+            Result finished = row.build();
+            rows.add(finished);
             if (cause != null) {
                 failures.add(cause);
             }
-            audience.completed(result);
+            journal.record(List.of(finished), Sweep.this::environment);
+            audience.completed(finished);
         }
     }
 }

@@ -48,7 +48,7 @@ final class TimedPass implements StoppingRule.Pass {
             }
             window(decision.calls());
             decision = rule.decide(this);
-            progress.report(elapsedNanos, decision.timeLeft().toNanos());
+            progress.report(decision.timeLeft().toNanos());
         }
         warning = decision.warning();
         return this;

@@ -2,11 +2,12 @@ package dev.tensorgauge.harness;
 
 import dev.tensorgauge.internal.Host;
 import dev.tensorgauge.internal.Jvm;
+import dev.tensorgauge.internal.Optionals;
+import dev.tensorgauge.internal.Units;
 import dev.tensorgauge.model.LoadedModel;
 import dev.tensorgauge.model.Model;
 import dev.tensorgauge.model.OpTime;
 import dev.tensorgauge.model.Role;
-import dev.tensorgauge.model.Shape;
 import dev.tensorgauge.model.Workload;
 import dev.tensorgauge.profile.GenerateProfile;
 import dev.tensorgauge.profile.GenerateTimes;
@@ -17,7 +18,6 @@ import dev.tensorgauge.profile.Span;
 import dev.tensorgauge.report.Memory;
 import dev.tensorgauge.report.Result;
 import dev.tensorgauge.report.Status;
-import dev.tensorgauge.report.TrafficStats;
 import dev.tensorgauge.report.Warmup;
 import dev.tensorgauge.run.StoppingRule;
 import dev.tensorgauge.stats.Statistics;
@@ -27,6 +27,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** One loaded variant, taken through the passes of each of its rows in this JVM. */
@@ -50,11 +51,14 @@ final class VariantRun implements AutoCloseable {
     private final Deadline deadline;
     private final LoadedModel model;
     private final LoadTimes loadTimes;
+    private final boolean profilesOnACopy;
+    private boolean stillInUse;
 
     VariantRun(Model source, Job job, Local local, JobEvents events) throws Exception {
         this.job = job;
         this.local = local;
         this.events = events;
+        profilesOnACopy = source.profilesOnACopy();
         deadline = new Deadline(local.clock(), job.timeLeftNanos());
         LoadProfile profile = new LoadProfile(local.clock());
         try (Span ignored = profile.phase(LoadProfile.OTHER)) {
@@ -74,21 +78,11 @@ final class VariantRun implements AutoCloseable {
             return;
         }
         try (run) {
+
             for (int index = 0; index < job.cases().size(); index++) {
                 events.started(index);
-                Case each = job.cases().get(index);
-                Result result;
-                Failure failure = null;
-                try {
-                    result = run.measure(each);
-                } catch (InterruptedException e) {
-                    Thread.currentThread().interrupt();
-                    result = Row.ended(job.model(), job.variant(), each, Status.SKIPPED, "the run was interrupted");
-                } catch (Throwable exception) {
-                    failure = Failure.at(each.shape(), exception);
-                    result = Row.ended(job.model(), job.variant(), each, Status.FAILED, failure.message());
-                }
-                events.completed(index, result, failure);
+                Outcome outcome = run.attempt(job.cases().get(index));
+                events.completed(index, outcome.result(), outcome.failure());
             }
         } catch (RuntimeException closing) {
             System.getLogger(VariantRun.class.getName())
@@ -106,7 +100,22 @@ final class VariantRun implements AutoCloseable {
         }
     }
 
-    Result measure(Case each) throws Exception {
+    private record Outcome(Result result, @Nullable Failure failure) {}
+
+    private Outcome attempt(Case each) {
+        try {
+            return new Outcome(measure(each), null);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            return new Outcome(
+                    Row.ended(job.model(), job.variant(), each, Status.SKIPPED, "the run was interrupted"), null);
+        } catch (Throwable exception) {
+            Failure failure = Failure.at(each.shape(), exception);
+            return new Outcome(Row.ended(job.model(), job.variant(), each, Status.FAILED, failure.message()), failure);
+        }
+    }
+
+    private Result measure(Case each) throws Exception {
         if (Thread.interrupted()) {
             throw new InterruptedException();
         }
@@ -120,6 +129,8 @@ final class VariantRun implements AutoCloseable {
             }
             return measure(each, callers);
         } finally {
+            // A call that was left behind is still using its workload, and the model.
+            stillInUse |= callers.removeIf(Caller::isInACall);
             callers.forEach(Caller::close);
         }
     }
@@ -128,9 +139,11 @@ final class VariantRun implements AutoCloseable {
         Row row = new Row(job.model(), job.variant(), each);
         row.compute = model.compute().orElse(null);
         row.load = loadTimes;
+        row.prepareMs = callers.get(0).prepareNanos() / 1e6;
 
         row.warnings.addAll(model.warnings());
         row.warnings.addAll(Diagnostics.ofThisJvm());
+        row.warnings.addAll(HangWatch.warnings());
 
         long origin = local.clock().nanoTime();
         warmUp(row, callers, origin);
@@ -143,9 +156,7 @@ final class VariantRun implements AutoCloseable {
 
     private void warmUp(Row row, List<Caller<?>> callers, long origin) throws Exception {
         StoppingRule rule = Objects.requireNonNullElseGet(local.warmupRule(), job.pacing()::warmupRule);
-        TimedPass pass = new TimedPass(callers, local.clock())
-                .toleratingErrors(row.traffic != null)
-                .run(rule, deadline, progress("warming up"));
+        TimedPass pass = timedPass(callers, rule, row.traffic != null, left -> events.progressed("warming up", left));
         List<String> unsettled = pass.measurement().warnings();
         boolean judged = local.warmupRule() != null || job.pacing().warmup() == null;
         row.warmup = new Warmup(
@@ -158,22 +169,35 @@ final class VariantRun implements AutoCloseable {
         callers.forEach(Caller::rewind);
     }
 
+    private TimedPass timedPass(
+            List<Caller<?>> callers, StoppingRule rule, boolean toleratesErrors, PassProgress progress)
+            throws Exception {
+        TimedPass pass = new TimedPass(callers, local.clock()).toleratingErrors(toleratesErrors);
+        return HangWatch.guard(callers, job, local.clock(), () -> pass.run(rule, deadline, progress));
+    }
+
     /** The latency pass, with the counters around it; false if the time budget left no room for a call. */
     private boolean timeCalls(Row row, Case each, List<Caller<?>> callers, long origin) throws Exception {
         Host.Ticks ticks = Host.ticks();
         long compileMillis = Jvm.compileMillis();
         long pauses = Jvm.gcPauses();
+        long callsBefore = callers.stream().mapToLong(Caller::callsBegun).sum();
         long began = System.nanoTime();
         Workload<?> workload = callers.get(0).workload();
         Pacing pacing = job.replayed().isEmpty() ? job.pacing() : job.pacing().needing(workload.poolSize());
+        Optional<DeviceWatch> device = model.device().map(probe -> new DeviceWatch(probe, local.clock()));
+        PassProgress progress = left -> {
+            device.ifPresent(DeviceWatch::look);
+            events.progressed("measuring", left);
+        };
         Measurement measurement = each.traffic() != null
                 ? new LoadPass(callers, each.traffic(), each.shape().batchSize(), job, local.clock())
-                        .run(deadline, progress("measuring"))
-                : new TimedPass(callers, local.clock())
-                        .run(
+                        .run(deadline, progress)
+                : timedPass(
+                                callers,
                                 Objects.requireNonNullElseGet(local.measurementRule(), pacing::measurementRule),
-                                deadline,
-                                progress("measuring"))
+                                false,
+                                progress)
                         .measurement();
         Long compiled = Jvm.rise(compileMillis, Jvm.compileMillis());
         double tookMillis = (System.nanoTime() - began) / 1e6;
@@ -185,8 +209,8 @@ final class VariantRun implements AutoCloseable {
             }
             return false;
         }
-        long calls = Math.max(
-                1, measurement.traffic() == null ? log.count() : callsMade(measurement.traffic(), each.shape()));
+        long calls = Math.max(1, callers.stream().mapToLong(Caller::callsBegun).sum() - callsBefore);
+        device.ifPresent(watch -> watch.finish(row, calls * each.shape().batchSize()));
         row.memory = memory(
                 callers,
                 measurement.allocatedBytes() == null ? null : (double) measurement.allocatedBytes() / calls,
@@ -219,11 +243,6 @@ final class VariantRun implements AutoCloseable {
         return true;
     }
 
-    private static long callsMade(TrafficStats traffic, Shape shape) {
-        return (traffic.completed() + traffic.errors() + traffic.timeouts())
-                / (traffic.batched() ? shape.batchSize() : 1);
-    }
-
     private Memory memory(List<Caller<?>> callers, @Nullable Double allocatedPerCall, long pauses) {
         MemoryMXBean heap = ManagementFactory.getMemoryMXBean();
         Long peak = Host.resident().peak();
@@ -237,10 +256,11 @@ final class VariantRun implements AutoCloseable {
                 .flatMapToLong(caller -> caller.workload().kvCacheBytes().stream())
                 .toArray();
         return new Memory(
-                model.weightsBytes().stream().boxed().findFirst().orElse(null),
+                Optionals.boxed(model.weightsBytes()),
                 caches.length == 0 ? null : Arrays.stream(caches).sum(),
                 peak,
                 local.isFork() ? Memory.FORK : Memory.PROCESS,
+                Optionals.boxed(model.nativeBytes()),
                 allocatedPerCall,
                 live,
                 committed,
@@ -248,7 +268,7 @@ final class VariantRun implements AutoCloseable {
     }
 
     private void lookInside(Row row, List<Caller<?>> callers) throws Exception {
-        List<OpTime> ops = BreakdownPass.run(callers.get(0));
+        List<OpTime> ops = profilesOnACopy ? List.of() : BreakdownPass.run(callers.get(0));
         if (!ops.isEmpty()) {
 
             callers.get(0)
@@ -257,6 +277,12 @@ final class VariantRun implements AutoCloseable {
                             BreakdownPass.gemm(ops, Role.ATTENTION_PROJECTION),
                             BreakdownPass.gemm(ops, Role.FFN),
                             BreakdownPass.gemm(ops, Role.LM_HEAD)));
+        }
+        double timedMs = ops.stream().mapToLong(OpTime::nanos).sum() / 1e6;
+        if (row.device != null && row.latency != null && timedMs > 1.1 * row.latency.mean()) {
+            row.warnings.add(Units.format(
+                    "with a timer on each op a call takes %.1f times as long, so the breakdown's times are too high; trust its order",
+                    timedMs / row.latency.mean()));
         }
         row.generate = callers.stream()
                 .flatMap(caller -> caller.generation().flatMap(GenerateProfile::snapshot).stream())
@@ -271,12 +297,10 @@ final class VariantRun implements AutoCloseable {
         return Row.ended(job.model(), job.variant(), each, Status.SKIPPED, Deadline.REASON);
     }
 
-    private PassProgress progress(String phase) {
-        return (elapsed, left) -> events.progressed(phase, elapsed, left);
-    }
-
     @Override
     public void close() {
-        model.close();
+        if (!stillInUse) {
+            model.close();
+        }
     }
 }

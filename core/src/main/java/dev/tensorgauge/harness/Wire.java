@@ -25,6 +25,7 @@ final class Wire implements Closeable {
 
     enum Task {
         ROWS,
+        BREAKDOWNS,
         ACCURACY,
         TURNS
     }
@@ -34,14 +35,13 @@ final class Wire implements Closeable {
             Kind kind,
             int index,
             @Nullable String text,
-            long elapsedNanos,
-            long leftNanos,
+            long nanos,
             boolean badInput,
             @Nullable Result result,
             @Nullable Accuracy accuracy,
             @Nullable Environment environment) {
-        static Message of(Kind kind, int index, @Nullable String text, long elapsedNanos, long leftNanos) {
-            return new Message(kind, index, text, elapsedNanos, leftNanos, false, null, null, null);
+        static Message of(Kind kind, int index, @Nullable String text, long nanos) {
+            return new Message(kind, index, text, nanos, false, null, null, null);
         }
     }
 
@@ -50,6 +50,7 @@ final class Wire implements Closeable {
         STARTED,
         PROGRESSED,
         COMPLETED,
+        BREAKDOWNS,
         ACCURACY,
         READY,
         TURN,

@@ -5,6 +5,7 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
@@ -21,10 +22,16 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import java.util.stream.StreamSupport;
 
 /** The one JSON dialect of stored files: snake_case records, explicit nulls, and a format version. */
 public final class Json {
     private static final int MAX_DEPTH = 64;
+
+    // Three characters can make a node of a hundred bytes, and the records that are read from it need room too.
+    private static final int HEAP_PER_VALUE = 160;
     private static final JsonFactory PARSERS = JsonFactory.builder()
             .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)
             .streamReadConstraints(
@@ -61,6 +68,19 @@ public final class Json {
         }
     }
 
+    public static JsonNode tree(Object value) {
+        return Binding.MAPPER.valueToTree(value);
+    }
+
+    public static ArrayNode array() {
+        return JsonNodeFactory.instance.arrayNode();
+    }
+
+    /** Jackson's own method for this came in 2.19, and Spark and Spring often bring an older one. */
+    public static Stream<JsonNode> items(JsonNode array) {
+        return StreamSupport.stream(array.spliterator(), false);
+    }
+
     /** Parses text; {@code what} names it in errors. */
     public static JsonNode parse(String json, String what) {
         return single(parseAll(json, false, what), what);
@@ -74,7 +94,7 @@ public final class Json {
     public static List<JsonNode> parseSequence(String json, String what) {
         List<JsonNode> values = parseAll(json, false, what);
         return values.size() == 1 && values.get(0).isArray()
-                ? values.get(0).valueStream().toList()
+                ? items(values.get(0)).toList()
                 : values;
     }
 
@@ -88,13 +108,23 @@ public final class Json {
     }
 
     private static List<JsonNode> parseAll(String json, boolean strict, String what) {
+        long separators = 0;
+        for (int i = 0; i < json.length(); i++) {
+            separators += ",[{\n".indexOf(json.charAt(i)) < 0 ? 0 : 1;
+        }
+        Heap.requireRoom(HEAP_PER_VALUE * separators, 0, "parsing " + what, "use a smaller file");
         try (JsonParser parser = PARSERS.createParser(json.startsWith("\uFEFF") ? json.substring(1) : json)) {
             parser.configure(JsonParser.Feature.STRICT_DUPLICATE_DETECTION, strict);
             List<JsonNode> values = new ArrayList<>();
             while (parser.nextToken() != null) {
-                values.add(tree(parser));
+                values.add(value(parser));
             }
             return values;
+        } catch (StreamConstraintsException e) {
+            throw new IllegalArgumentException(
+                    what + " is past a limit on JSON (" + brief(e).replaceAll(", from `.*`", "")
+                            + "); check that it is the right file",
+                    e);
         } catch (JsonProcessingException e) {
             String line =
                     e.getLocation() == null ? "" : " at line " + e.getLocation().getLineNr();
@@ -109,21 +139,21 @@ public final class Json {
      * Builds the value that the parser stands on. The mapper could, but starting it takes longer than loading a small
      * model.
      */
-    private static JsonNode tree(JsonParser parser) throws IOException {
+    private static JsonNode value(JsonParser parser) throws IOException {
         JsonNodeFactory nodes = JsonNodeFactory.instance;
         return switch (parser.currentToken()) {
             case START_OBJECT -> {
                 ObjectNode object = nodes.objectNode();
                 for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
                     parser.nextToken();
-                    object.set(name, tree(parser));
+                    object.set(name, value(parser));
                 }
                 yield object;
             }
             case START_ARRAY -> {
                 ArrayNode array = nodes.arrayNode();
                 while (parser.nextToken() != JsonToken.END_ARRAY) {
-                    array.add(tree(parser));
+                    array.add(value(parser));
                 }
                 yield array;
             }
@@ -160,7 +190,13 @@ public final class Json {
 
     /** Writes a record with a leading {@code format_version}, for {@link #readVersioned}. */
     public static String writeVersioned(int version, Object value) {
+        return writeVersioned(version, value, Map.of());
+    }
+
+    /** With more fields, which readers of the record pass over. */
+    public static String writeVersioned(int version, Object value, Map<String, ?> more) {
         ObjectNode tree = Binding.MAPPER.createObjectNode().put("format_version", version);
+        tree.setAll(Binding.MAPPER.<ObjectNode>valueToTree(more));
         tree.setAll(Binding.MAPPER.<ObjectNode>valueToTree(value));
         return pretty(tree);
     }

@@ -8,6 +8,8 @@ import java.lang.invoke.MethodType;
 import java.lang.management.CompilationMXBean;
 import java.lang.management.GarbageCollectorMXBean;
 import java.lang.management.ManagementFactory;
+import java.lang.management.MemoryMXBean;
+import java.lang.management.MemoryUsage;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
@@ -17,6 +19,9 @@ import org.jspecify.annotations.Nullable;
 public final class Jvm {
     /** What a counter reads where the JVM has none. */
     public static final long ABSENT = -1;
+
+    /** The environment variables whose contents a JVM counts among its {@link #flags}. */
+    public static final List<String> FLAG_VARIABLES = List.of("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS");
 
     private static final @Nullable CompilationMXBean COMPILER = ManagementFactory.getCompilationMXBean();
     private static final @Nullable ThreadMXBean THREADS =
@@ -31,6 +36,11 @@ public final class Jvm {
             ManagementFactory.getGarbageCollectorMXBeans().stream()
                     .filter(collector -> !collector.getName().contains("Cycles"))
                     .toArray(GarbageCollectorMXBean[]::new);
+
+    // ZGC maps its heap as shared memory, which the kernel doesn't count as the process's private data.
+    private static final class Collector {
+        static final boolean HEAP_IS_PRIVATE = !optionIs("UseZGC", "true");
+    }
 
     private Jvm() {}
 
@@ -80,6 +90,23 @@ public final class Jvm {
         return Arrays.stream(PAUSING_COLLECTORS)
                 .mapToLong(collector -> Math.max(0, collector.getCollectionTime()))
                 .sum();
+    }
+
+    /**
+     * Private memory outside the JVM's pools, on Linux. Committed rather than resident, since RSS also rises whenever
+     * the heap first touches a page that it already had.
+     */
+    public static @Nullable Long nativeCommittedBytes(Host.Resident resident, MemoryUsage heap, MemoryUsage nonHeap) {
+        return resident.privateData() == null
+                ? null
+                : resident.privateData()
+                        - (Collector.HEAP_IS_PRIVATE ? heap.getCommitted() : 0)
+                        - nonHeap.getCommitted();
+    }
+
+    public static @Nullable Long nativeCommittedBytes() {
+        MemoryMXBean memory = ManagementFactory.getMemoryMXBean();
+        return nativeCommittedBytes(Host.resident(), memory.getHeapMemoryUsage(), memory.getNonHeapMemoryUsage());
     }
 
     /** A counter's rise, or null if either reading is {@link #ABSENT}. */

@@ -1,5 +1,6 @@
 package dev.tensorgauge.internal;
 
+import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.LinkedHashSet;
@@ -7,6 +8,8 @@ import java.util.List;
 
 /** Argument checks whose messages give the value, what was expected and the remedy. */
 public final class Require {
+    private static final int MOST_CHARACTERS = 1_000_000;
+
     private Require() {}
 
     public static int atLeast(int minimum, int value, String what) {
@@ -50,6 +53,24 @@ public final class Require {
             throw new IllegalArgumentException(what + " is empty; give a name");
         }
         return value;
+    }
+
+    /** A text that a tokenizer can take: it makes a hundred bytes of native memory of each character before it truncates. */
+    public static String text(String text) {
+        if (text.length() > MOST_CHARACTERS) {
+            throw new IllegalArgumentException("a text has " + text.length() + " characters, and the limit is "
+                    + MOST_CHARACTERS + "; cut it shorter");
+        }
+        return text;
+    }
+
+    /** An exact sum from a stored file, where an exponent could ask for a billion digits. */
+    public static BigDecimal decimal(String text) {
+        if (!text.matches("-?\\d{1,2000}(\\.\\d{1,2000})?(E[-+]?\\d{1,3})?")) {
+            throw new IllegalArgumentException(
+                    "'" + text.substring(0, Math.min(30, text.length())) + "' is not a decimal sum");
+        }
+        return new BigDecimal(text);
     }
 
     /** The values of one axis of a sweep, in order and without repeats. */

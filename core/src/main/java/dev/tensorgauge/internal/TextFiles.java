@@ -1,6 +1,7 @@
 package dev.tensorgauge.internal;
 
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
@@ -10,12 +11,17 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
+import java.util.Comparator;
 import java.util.Objects;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.stream.Stream;
 
 /** Reads text as editors and spreadsheets save it, and writes it so that no crash leaves half a file. */
 public final class TextFiles {
     private static final long MAX_BYTES = 256L << 20;
+
+    // The bytes, their decoded characters and the string are all held at once, with room for what is made of them.
+    private static final int HEAP_PER_BYTE = 8;
 
     private TextFiles() {}
 
@@ -29,7 +35,17 @@ public final class TextFiles {
                 throw new IllegalArgumentException(file + " has " + Units.bytes((double) Files.size(file))
                         + "; a text file may have 256 MB at most");
             }
-            byte[] bytes = Files.readAllBytes(file);
+            Heap.requireRoom(HEAP_PER_BYTE * Files.size(file), 0, "reading " + file, "use a smaller file");
+            byte[] bytes;
+            try (InputStream in = Files.newInputStream(file)) {
+                // A pipe or a device has no size to check beforehand.
+                int most = (int) Math.min(MAX_BYTES, Runtime.getRuntime().maxMemory() / HEAP_PER_BYTE);
+                bytes = in.readNBytes(most + 1);
+                if (bytes.length > most) {
+                    throw new IllegalArgumentException(
+                            file + " goes on past " + Units.bytes(most) + "; give a smaller file");
+                }
+            }
             String text =
                     charsetOf(bytes).newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
             return text.startsWith("\uFEFF") ? text.substring(1) : text;
@@ -72,6 +88,35 @@ public final class TextFiles {
             Files.move(temporary, target, StandardCopyOption.ATOMIC_MOVE);
         } finally {
             Files.deleteIfExists(temporary);
+        }
+    }
+
+    /** Refuses a file that can't be written now, before a long run rather than after it. */
+    public static void requireWritable(Path file) {
+        try {
+            if (Files.isDirectory(file) || (Files.exists(file) && !Files.isWritable(file))) {
+                throw new IOException("it is a folder, or read-only");
+            }
+            if (!Files.exists(file) || Files.isRegularFile(file)) {
+                Files.delete(Files.createFile(temporaryBeside(file)));
+                if (!Files.exists(file) && !Files.notExists(file)) {
+                    throw new IOException("its name can't be used");
+                }
+            }
+        } catch (IOException e) {
+            throw new IllegalArgumentException(
+                    "can't write " + file + " (" + e.getMessage() + "); choose another path", e);
+        }
+    }
+
+    /** Deletes a folder of our own making, if it is still there. */
+    public static void deleteTree(Path folder) throws IOException {
+        if (Files.exists(folder)) {
+            try (Stream<Path> files = Files.walk(folder)) {
+                for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
+                    Files.delete(file);
+                }
+            }
         }
     }
 

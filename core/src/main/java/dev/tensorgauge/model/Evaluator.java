@@ -1,10 +1,24 @@
 package dev.tensorgauge.model;
 
+import java.util.List;
 import java.util.Optional;
 
 /** Turns a text into the output by which precisions are compared. */
 public interface Evaluator extends AutoCloseable {
     Output evaluate(String text) throws Exception;
+
+    /**
+     * The embeddings of texts that run as one batch, if they can differ from those that each gives alone, as they do
+     * when activations are quantized by the range of the whole batch. Otherwise nothing.
+     */
+    default List<Embedding> evaluateTogether(List<String> texts) throws Exception {
+        return List.of();
+    }
+
+    /** Whether its figures may earn a score or meet a budget, which those from made-up inputs may not. */
+    default boolean givesLoss() {
+        return true;
+    }
 
     /** Why the comparison should be taken with care, if it should. */
     default Optional<String> caveat() {

@@ -1,5 +1,6 @@
 package dev.tensorgauge.model;
 
+import dev.tensorgauge.profile.DeviceProbe;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -27,7 +28,17 @@ public interface LoadedModel extends AutoCloseable {
         return Optional.empty();
     }
 
+    /** The accelerator that it runs on, whose memory, utilization and energy then reach the report. */
+    default Optional<DeviceProbe> device() {
+        return Optional.empty();
+    }
+
     default OptionalLong weightsBytes() {
+        return OptionalLong.empty();
+    }
+
+    /** What its runtime holds outside the JVM's pools. */
+    default OptionalLong nativeBytes() {
         return OptionalLong.empty();
     }
 

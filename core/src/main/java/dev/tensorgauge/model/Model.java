@@ -1,5 +1,6 @@
 package dev.tensorgauge.model;
 
+import dev.tensorgauge.profile.DeviceProbe;
 import dev.tensorgauge.profile.LoadProfile;
 import java.util.List;
 import java.util.Map;
@@ -23,6 +24,24 @@ public interface Model {
         return Set.of();
     }
 
+    /** The only precisions that it has, which a suite then takes in place of its profile's. Empty if it has any, or none. */
+    default List<Precision> precisions() {
+        return List.of();
+    }
+
+    /** If not, a suite keeps only the batch sizes of its profile's shapes. */
+    default boolean takesSequenceLength() {
+        return true;
+    }
+
+    /**
+     * Whether {@link Workload#profile} loads the weights a second time. The breakdowns then wait until every row has
+     * been measured, so that they raise no row's peak of memory.
+     */
+    default boolean profilesOnACopy() {
+        return false;
+    }
+
     /** Fills in what the run left open, such as the default precision or thread count. */
     default Variant complete(Variant variant) {
         return variant;
@@ -33,12 +52,25 @@ public interface Model {
         return shape;
     }
 
+    /** Why {@link #complete(Variant)} settles for less than was asked, if it does; the rows carry these as warnings. */
+    default List<String> fallbacks(Variant asked) {
+        return List.of();
+    }
+
     /** Throws {@link IllegalArgumentException}, before anything is loaded, if the model can't run so. */
     default void check(Variant variant, Shape shape) {}
 
     /** How a fresh JVM rebuilds this model; without one, the model can't be forked. */
     default Optional<ModelRecipe> recipe() {
         return Optional.empty();
+    }
+
+    /**
+     * The same model on an accelerator that some other runtime drives: each call is timed until the device has
+     * finished, and the device's figures reach the report. To fork it, call this inside a {@link ModelFactory}.
+     */
+    default Model onDevice(DeviceProbe device) {
+        return new DeviceModel(this, device);
     }
 
     /** Measures {@code call}. Its inputs are made outside the timed region and reused, and its results are consumed. */

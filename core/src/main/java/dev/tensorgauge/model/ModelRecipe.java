@@ -1,10 +1,8 @@
 package dev.tensorgauge.model;
 
 import dev.tensorgauge.internal.Require;
-import dev.tensorgauge.profile.LoadProfile;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 
 /**
  * A model as plain data: the name of a {@link ModelFactory} class, and its arguments.
@@ -49,35 +47,12 @@ public record ModelRecipe(String factory, List<String> arguments, List<String> j
         }
     }
 
-    private record Built(Model model, ModelRecipe source) implements Model {
-        @Override
-        public String name() {
-            return model.name();
-        }
+    private static final class Built extends ForwardingModel {
+        private final ModelRecipe source;
 
-        @Override
-        public LoadedModel load(Variant variant, LoadProfile profile) throws Exception {
-            return model.load(variant, profile);
-        }
-
-        @Override
-        public Set<Axis> axes() {
-            return model.axes();
-        }
-
-        @Override
-        public Variant complete(Variant variant) {
-            return model.complete(variant);
-        }
-
-        @Override
-        public Shape complete(Shape shape) {
-            return model.complete(shape);
-        }
-
-        @Override
-        public void check(Variant variant, Shape shape) {
-            model.check(variant, shape);
+        Built(Model model, ModelRecipe source) {
+            super(model);
+            this.source = source;
         }
 
         @Override

@@ -36,6 +36,16 @@ final class PrecisionVariants implements Model {
     }
 
     @Override
+    public boolean takesSequenceLength() {
+        return modelFor(Variant.DEFAULT).takesSequenceLength();
+    }
+
+    @Override
+    public boolean profilesOnACopy() {
+        return models.values().stream().anyMatch(Model::profilesOnACopy);
+    }
+
+    @Override
     public Variant complete(Variant variant) {
         return modelFor(variant).complete(variant.withPrecision(precisionOf(variant)));
     }
@@ -43,6 +53,11 @@ final class PrecisionVariants implements Model {
     @Override
     public Shape complete(Shape shape) {
         return modelFor(Variant.DEFAULT).complete(shape);
+    }
+
+    @Override
+    public List<String> fallbacks(Variant asked) {
+        return modelFor(asked).fallbacks(asked);
     }
 
     @Override

@@ -48,7 +48,7 @@ final class MetricSeries {
                         List.copyOf(points),
                         window,
                         finite.getCount(),
-                        sum.toString(),
+                        sum.toPlainString(),
                         none ? null : finite.getMin(),
                         none ? null : finite.getMax(),
                         nonFiniteCount,

@@ -1,6 +1,7 @@
 package dev.tensorgauge.monitor;
 
 import dev.tensorgauge.internal.Json;
+import dev.tensorgauge.internal.Require;
 import dev.tensorgauge.internal.Units;
 import java.math.BigDecimal;
 import java.math.MathContext;
@@ -35,7 +36,8 @@ public record MetricSnapshot(
 
     public MetricSnapshot {
         points = List.copyOf(points);
-        sum = new BigDecimal(sum).stripTrailingZeros().toPlainString();
+        Require.atLeast(1, points.size(), "the count of points of metric " + key);
+        sum = Require.decimal(sum).stripTrailingZeros().toPlainString();
     }
 
     /** One value, with when it was recorded. */
@@ -81,7 +83,7 @@ public record MetricSnapshot(
                 all.subList(Math.max(0, all.size() - kept), all.size()),
                 kept,
                 count + other.count,
-                new BigDecimal(sum).add(new BigDecimal(other.sum)).toString(),
+                new BigDecimal(sum).add(new BigDecimal(other.sum)).toPlainString(),
                 least(min, other.min, Comparator.naturalOrder()),
                 least(max, other.max, Comparator.reverseOrder()),
                 nonFiniteCount + other.nonFiniteCount,

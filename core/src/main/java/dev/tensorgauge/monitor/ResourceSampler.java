@@ -3,11 +3,11 @@ package dev.tensorgauge.monitor;
 import com.sun.management.OperatingSystemMXBean;
 import dev.tensorgauge.internal.Container;
 import dev.tensorgauge.internal.Host;
+import dev.tensorgauge.internal.Optionals;
 import dev.tensorgauge.profile.DeviceProbe;
 import java.lang.management.ManagementFactory;
 import java.util.List;
 import java.util.Objects;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Takes {@link ResourceSnapshot}s without blocking. Thread-safe. */
@@ -47,21 +47,20 @@ public final class ResourceSampler {
             total = system.getTotalMemorySize();
             used = total - system.getFreeMemorySize();
         }
-        Optional<DeviceProbe> gpu = probes.stream()
-                .filter(probe ->
-                        probe.utilization().isPresent() || probe.deviceBytes().isPresent())
-                .findFirst();
+        DeviceProbe gpu = probes.stream()
+                .filter(probe -> probe.deviceCapacityBytes().isPresent()
+                        || probe.utilization().isPresent())
+                .findFirst()
+                .orElse(() -> "none");
         return new ResourceSnapshot(
                 cpuUtilization,
-                gpu.flatMap(probe -> probe.utilization().stream().boxed().findFirst())
-                        .orElse(null),
+                Optionals.boxed(gpu.utilization()),
                 used,
                 total,
-                gpu.flatMap(probe -> probe.deviceBytes().stream().boxed().findFirst())
-                        .orElse(null),
-                gpu.flatMap(probe ->
-                                probe.deviceCapacityBytes().stream().boxed().findFirst())
-                        .orElse(null));
+                Optionals.boxed(gpu.deviceUsedBytes()),
+                Optionals.boxed(gpu.deviceCapacityBytes()),
+                Optionals.boxed(gpu.powerWatts()),
+                Optionals.boxed(gpu.energyJoules()));
     }
 
     private void updateCpu() {

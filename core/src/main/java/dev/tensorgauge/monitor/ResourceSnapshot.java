@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,6 +16,8 @@ import org.jspecify.annotations.Nullable;
  * @param cpuUtilization this process's share, from 0 to 1, of the processors that it may use, since the last sample
  * @param memoryUsedBytes the container's working set if it has a limit, and otherwise the whole machine's
  * @param memoryTotalBytes that limit, or the machine's memory
+ * @param gpuMemoryUsedBytes on the whole device, as are its other figures
+ * @param gpuEnergyJoules since some fixed moment, so that the difference of two snapshots is what was used between them
  */
 public record ResourceSnapshot(
         @Nullable Double cpuUtilization,
@@ -22,7 +25,9 @@ public record ResourceSnapshot(
         @Nullable Long memoryUsedBytes,
         @Nullable Long memoryTotalBytes,
         @Nullable Long gpuMemoryUsedBytes,
-        @Nullable Long gpuMemoryTotalBytes) {
+        @Nullable Long gpuMemoryTotalBytes,
+        @Nullable Double gpuPowerWatts,
+        @Nullable Double gpuEnergyJoules) {
 
     /** Takes one sample, which blocks for 0.1 s to watch the CPU. For a series, keep a {@link ResourceSampler}. */
     public static ResourceSnapshot sample() throws InterruptedException {
@@ -47,6 +52,12 @@ public record ResourceSnapshot(
 
     /** The figures that it has, by name, as sinks record them. */
     Map<String, Double> asSeries() {
+        Map<String, Double> series = shares();
+        Optional.ofNullable(gpuPowerWatts).ifPresent(value -> series.put("gpu_power_watts", value));
+        return series;
+    }
+
+    private Map<String, Double> shares() {
         Map<String, Double> series = new LinkedHashMap<>();
         Optional.ofNullable(cpuUtilization).ifPresent(value -> series.put("cpu_utilization", value));
         Optional.ofNullable(gpuUtilization).ifPresent(value -> series.put("gpu_utilization", value));
@@ -65,8 +76,11 @@ public record ResourceSnapshot(
 
     @Override
     public String toString() {
-        return asSeries().entrySet().stream()
-                .map(entry -> Units.format("%s %.0f%%", entry.getKey().replace('_', ' '), 100 * entry.getValue()))
+        return Stream.concat(
+                        shares().entrySet().stream()
+                                .map(entry -> Units.format(
+                                        "%s %.0f%%", entry.getKey().replace('_', ' '), 100 * entry.getValue())),
+                        Stream.ofNullable(gpuPowerWatts).map(watts -> "gpu power " + Units.number(watts) + " W"))
                 .collect(Collectors.joining(", "));
     }
 }

@@ -1,6 +1,7 @@
 package dev.tensorgauge.profile;
 
 import dev.tensorgauge.internal.Json;
+import dev.tensorgauge.internal.Require;
 import dev.tensorgauge.internal.Units;
 import java.math.BigDecimal;
 import java.math.MathContext;
@@ -55,7 +56,7 @@ public final class AccuracySnapshot {
     private final List<Sample> worst;
 
     private AccuracySnapshot(State state) {
-        state.sums().forEach((sum, value) -> sums.put(sum, new BigDecimal(value)));
+        state.sums().forEach((sum, value) -> sums.put(sum, Require.decimal(value)));
         maxError = state.maxError();
         worst = List.copyOf(state.worst());
     }

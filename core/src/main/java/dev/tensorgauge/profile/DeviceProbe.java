@@ -25,6 +25,11 @@ public interface DeviceProbe {
         return OptionalLong.empty();
     }
 
+    /** Bytes in use on the whole device, by any library or process. */
+    default OptionalLong deviceUsedBytes() {
+        return OptionalLong.empty();
+    }
+
     default OptionalLong deviceCapacityBytes() {
         return OptionalLong.empty();
     }
@@ -32,6 +37,20 @@ public interface DeviceProbe {
     /** The share of recent time that the device was busy, from 0 to 1. */
     default OptionalDouble utilization() {
         return OptionalDouble.empty();
+    }
+
+    default OptionalDouble powerWatts() {
+        return OptionalDouble.empty();
+    }
+
+    /** What the whole device has used since some fixed moment. */
+    default OptionalDouble energyJoules() {
+        return OptionalDouble.empty();
+    }
+
+    /** What is disturbing the device now, such as throttling, each with its remedy. */
+    default List<String> warnings() {
+        return List.of();
     }
 
     /** The probes of the backends that are on the class or module path. */

@@ -9,6 +9,8 @@ import java.math.BigInteger;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
@@ -69,6 +71,13 @@ public final class LatencyStats {
         return count() < 2
                 ? Optional.empty()
                 : Optional.of(Duration.ofNanos(Math.round(distribution.standardDeviation())));
+    }
+
+    /** How many durations fell in each bucket, by the bucket's lowest value in nanoseconds. A bucket spans 0.1%. */
+    public SortedMap<Long, Long> histogram() {
+        SortedMap<Long, Long> counts = new TreeMap<>();
+        distribution.stored().buckets().forEach(bucket -> counts.put(bucket.get(0), bucket.get(1)));
+        return counts;
     }
 
     /** What one profiler would hold had it recorded both. */

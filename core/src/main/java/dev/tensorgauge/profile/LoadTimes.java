@@ -6,6 +6,7 @@ import java.time.Duration;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Collectors;
 
@@ -23,6 +24,7 @@ public record LoadTimes(
         double cudaUploadMs,
         Map<String, Long> phaseNanos) {
     public LoadTimes {
+        phaseNanos.values().forEach(Objects::requireNonNull);
         phaseNanos = Collections.unmodifiableMap(new LinkedHashMap<>(phaseNanos));
     }
 

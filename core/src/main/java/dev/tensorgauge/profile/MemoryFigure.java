@@ -20,6 +20,8 @@ public enum MemoryFigure {
     PROCESS_COMMITTED,
     BACKEND_HOST,
     BACKEND_DEVICE,
+    /** In use on the whole accelerator, by any library or process. */
+    DEVICE_USED,
     CONTAINER_LIMIT,
     /** Heap bytes allocated on all threads since the JVM started. */
     ALLOCATED,

@@ -14,8 +14,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads every memory figure that this platform has, from the JVM's beans and the kernel's files. */
 final class MemoryReader {
-    // ZGC maps its heap as shared memory, which the kernel doesn't count as the process's private data.
-    private static final boolean HEAP_IS_PRIVATE = !Jvm.optionIs("UseZGC", "true");
 
     private static final long UNCOMMIT_NANOS = 1_000_000_000L;
 
@@ -48,13 +46,9 @@ final class MemoryReader {
         put(figures, MemoryFigure.RSS, resident.total());
         put(figures, MemoryFigure.RSS_ANONYMOUS, resident.anonymous());
         put(figures, MemoryFigure.RSS_FILE_BACKED, resident.fileBacked());
-        // Committed rather than resident, since RSS also rises whenever the heap first touches a page that it already
-        // had.
-        if (resident.privateData() != null && heapHasSettledAt(heap.getCommitted())) {
-            put(
-                    figures,
-                    MemoryFigure.NATIVE_COMMITTED,
-                    resident.privateData() - (HEAP_IS_PRIVATE ? heap.getCommitted() : 0) - nonHeap.getCommitted());
+        Long outsidePools = Jvm.nativeCommittedBytes(resident, heap, nonHeap);
+        if (heapHasSettledAt(heap.getCommitted())) {
+            put(figures, MemoryFigure.NATIVE_COMMITTED, outsidePools);
         }
         if (ManagementFactory.getOperatingSystemMXBean() instanceof com.sun.management.OperatingSystemMXBean system) {
             put(figures, MemoryFigure.PROCESS_COMMITTED, system.getCommittedVirtualMemorySize());
@@ -62,6 +56,7 @@ final class MemoryReader {
         for (DeviceProbe probe : probes) {
             probe.hostBytes().ifPresent(bytes -> figures.merge(MemoryFigure.BACKEND_HOST, bytes, Long::sum));
             probe.deviceBytes().ifPresent(bytes -> figures.merge(MemoryFigure.BACKEND_DEVICE, bytes, Long::sum));
+            probe.deviceUsedBytes().ifPresent(bytes -> figures.merge(MemoryFigure.DEVICE_USED, bytes, Long::sum));
         }
         return figures;
     }

@@ -14,17 +14,26 @@ import org.jspecify.annotations.Nullable;
 /**
  * Where one call's time goes, from a pass of its own with a timer on each op.
  *
+ * @param roles empty for a runtime that doesn't tell them
+ * @param ops by kind of op, such as "MatMul"
  * @param limits the device's, as measured right after that pass
  * @param decodeShareOfBandwidth the time to read the weights once, over the median gap between tokens
  */
 public record Breakdown(
         List<Part> roles,
         List<Part> layers,
+        List<Part> ops,
         @Nullable DeviceLimits limits,
         @Nullable Double decodeShareOfBandwidth) {
     public Breakdown {
         roles = List.copyOf(roles);
         layers = List.copyOf(layers);
+        ops = ops == null ? List.of() : List.copyOf(ops);
+    }
+
+    /** Where there are roles, they say more than the kinds of op do. */
+    List<Part> opsWithoutRoles() {
+        return roles.isEmpty() ? ops : List.of();
     }
 
     /** Each heavy role against whichever limit it comes closer to, such as "ffn 88% of FMA peak". */

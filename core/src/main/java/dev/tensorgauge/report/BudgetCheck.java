@@ -1,5 +1,7 @@
 package dev.tensorgauge.report;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
@@ -15,6 +17,7 @@ import org.jspecify.annotations.Nullable;
 public record BudgetCheck(
         Outcome outcome, List<String> reasons, @Nullable Double worstRatio) {
     public BudgetCheck {
+        requireNonNull(outcome);
         reasons = List.copyOf(reasons);
     }
 

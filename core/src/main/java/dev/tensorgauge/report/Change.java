@@ -3,6 +3,8 @@ package dev.tensorgauge.report;
 import dev.tensorgauge.internal.Units;
 import dev.tensorgauge.stats.Interval;
 import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,6 +31,7 @@ public record Change(
     public static final String STATUS = "status";
 
     public Change {
+        Stream.of(row, figure, interval, verdict).forEach(Objects::requireNonNull);
         pairRatios = List.copyOf(pairRatios);
     }
 

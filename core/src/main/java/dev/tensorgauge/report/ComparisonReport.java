@@ -64,6 +64,11 @@ public record ComparisonReport(
         return Json.readVersioned(json, 1, ComparisonReport.class, "the comparison");
     }
 
+    /** The comparison in a named format, such as "markdown". */
+    public String format(String format) {
+        return ReportWriter.named(format).write(this);
+    }
+
     /** Saves in the format that the file's extension names. The file is replaced in one step, or not at all. */
     public void save(Path file) throws IOException {
         TextFiles.write(file, ReportWriter.forFile(file).write(this));
@@ -74,7 +79,7 @@ public record ComparisonReport(
                 + Units.plain(Math.round(1e6 * threshold) / 1e4) + "%)";
     }
 
-    Tables.Table table() {
+    Table table() {
         List<List<@Nullable String>> rows = new ArrayList<>();
         for (Change change : changes) {
             Interval interval = change.interval();
@@ -89,7 +94,7 @@ public record ComparisonReport(
                             : Units.format("%.3f-%.3f", interval.low(), interval.high()),
                     change.verdict().toString()));
         }
-        return new Tables.Table(
+        return new Table(
                 "Changes", List.of("", "figure", "baseline", "candidate", "ratio", "interval", "verdict"), rows);
     }
 

@@ -4,7 +4,9 @@ import dev.tensorgauge.stats.Interval;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /**
  * 95% intervals of a row's figures. With several forks they are taken across forks; otherwise they speak of this one
@@ -22,6 +24,8 @@ public record Confidence(
         Map<String, Long> samplesNeeded,
         List<Double> forkMediansMs) {
     public Confidence {
+        Stream.of(medianMs, meanMs, p95Ms, p99Ms, throughput).forEach(Objects::requireNonNull);
+        samplesNeeded.values().forEach(Objects::requireNonNull);
         samplesNeeded = Collections.unmodifiableMap(new TreeMap<>(samplesNeeded));
         forkMediansMs = List.copyOf(forkMediansMs);
     }

@@ -6,7 +6,11 @@ import dev.tensorgauge.internal.Jvm;
 import dev.tensorgauge.internal.Units;
 import java.lang.management.GarbageCollectorMXBean;
 import java.lang.management.ManagementFactory;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.BiConsumer;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -55,6 +59,27 @@ public record Environment(
                                 .rawVersion()
                                 .orElse(null)
                         : Environment.class.getPackage().getImplementationVersion());
+    }
+
+    /** What is known, by name, for a page. */
+    Map<String, String> facts() {
+        Map<String, String> facts = new LinkedHashMap<>();
+        BiConsumer<String, @Nullable Object> add =
+                (name, value) -> Optional.ofNullable(value).ifPresent(known -> facts.put(name, known.toString()));
+        add.accept("CPU", cpu);
+        add.accept("Processors", processors);
+        add.accept("CPU quota", containerCpuLimit);
+        add.accept("Memory", memoryBytes == null ? null : Units.bytes((double) memoryBytes));
+        add.accept(
+                "Memory limit",
+                containerMemoryLimitBytes == null ? null : Units.bytes((double) containerMemoryLimitBytes));
+        add.accept("System", os);
+        add.accept("JDK", jdk);
+        add.accept("Collectors", gc.isEmpty() ? null : String.join(", ", gc));
+        add.accept("Largest heap", Units.bytes((double) maxHeapBytes));
+        add.accept("JVM flags", jvmFlags.isEmpty() ? null : String.join(" ", jvmFlags));
+        add.accept("Tensorgauge", tensorgauge);
+        return facts;
     }
 
     static String withoutSecrets(String flag) {

@@ -1,6 +1,11 @@
 package dev.tensorgauge.report;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.tensorgauge.internal.Units;
+import dev.tensorgauge.stats.Intervals;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -8,6 +13,7 @@ import java.util.Objects;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -48,7 +54,39 @@ record ModelSection(String model, List<Result> rows, Summary.@Nullable Advice ad
         return rows.stream().map(part).filter(Objects::nonNull).distinct().collect(Collectors.joining(" / "));
     }
 
-    List<Tables.Table> tables() {
+    String title() {
+        return model + (setting().isEmpty() ? "" : " (" + setting() + ")");
+    }
+
+    /** Whether a row failed, or a budget was not shown to be met. */
+    boolean isBad() {
+        return succeeded().isEmpty()
+                || rows.stream().anyMatch(row -> row.status() == Status.FAILED)
+                || (advice != null && advice.budget() != null && advice.budget() != BudgetCheck.Outcome.MET);
+    }
+
+    /** For the top of a page, which needs something to say even where there is nothing to advise. */
+    List<String> verdictOrHeadline() {
+        if (!verdict().isEmpty()) {
+            return verdict();
+        }
+        Function<Result, String> names = Tables.shortNames(rows);
+        List<String> parts = new ArrayList<>();
+        succeeded().stream()
+                .filter(row -> row.latencyMs() != null)
+                .min(Comparator.comparingDouble(
+                        row -> requireNonNull(row.latencyMs()).p50()))
+                .ifPresent(row -> parts.add(
+                        "Median " + Units.millis(requireNonNull(row.latencyMs()).p50()) + " at " + names.apply(row)));
+        succeeded().stream()
+                .filter(row -> row.throughputSamplesPerSec() != null)
+                .max(Comparator.comparingDouble(row -> requireNonNull(row.throughputSamplesPerSec())))
+                .ifPresent(row -> parts.add(Units.number(requireNonNull(row.throughputSamplesPerSec()))
+                        + " samples/s at " + names.apply(row)));
+        return List.of(parts.isEmpty() ? "No row succeeded." : String.join("; ", parts) + ".");
+    }
+
+    List<Table> tables() {
         return new Tables(succeeded()).all();
     }
 
@@ -74,6 +112,12 @@ record ModelSection(String model, List<Result> rows, Summary.@Nullable Advice ad
                 .map(Result::confidence)
                 .filter(Objects::nonNull)
                 .forEach(confidence -> needed.putAll(confidence.samplesNeeded()));
+        rows.stream()
+                .flatMap(row -> Stream.ofNullable(row.generate()))
+                .flatMap(times -> Stream.ofNullable(times.tokenGaps()))
+                .forEach(gaps -> IntStream.of(50, 95, 99)
+                        .filter(percentile -> gaps.count() < Intervals.samplesToBound(percentile))
+                        .forEach(percentile -> needed.put("p" + percentile, Intervals.samplesToBound(percentile))));
         if (!needed.isEmpty()) {
             notes.add(needed.entrySet().stream()
                     .map(need -> need.getKey() + " needs " + need.getValue())

@@ -15,7 +15,8 @@ import java.util.Objects;
  * @param ciFail whether a budget was given and, for some model, no requested variant met it
  */
 public record Report(String timestamp, Environment environment, boolean ciFail, Summary summary, List<Result> results) {
-    private static final int FORMAT_VERSION = 1;
+    /** The newest format that this release reads, and the one that it writes. */
+    public static final int FORMAT_VERSION = 1;
 
     public Report {
         Objects.requireNonNull(environment);

@@ -22,7 +22,13 @@ public interface ReportWriter {
 
     /** Writes a comparison, if the format has a form for one. */
     default String write(ComparisonReport comparison) {
-        throw new IllegalArgumentException("a comparison can't be written as " + name() + "; use text or json");
+        throw new IllegalArgumentException(
+                "a comparison can't be written as " + name() + "; use text, json, html, markdown or csv");
+    }
+
+    /** Writes a training run, if the format has a form for one. */
+    default String write(TrainingReport training) {
+        throw new IllegalArgumentException("a training run can't be written as " + name() + "; use text, json or html");
     }
 
     static List<ReportWriter> all() {

@@ -1,5 +1,6 @@
 package dev.tensorgauge.report;
 
+import dev.tensorgauge.internal.Require;
 import dev.tensorgauge.internal.Units;
 import dev.tensorgauge.model.Precision;
 import dev.tensorgauge.model.Replay;
@@ -13,12 +14,14 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalDouble;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One row of a report: a model's variant at one shape. Figures are null unless the status is ok.
  *
  * @param reason why the row failed or was skipped
+ * @param prepareMs readying the model for this shape, which is in neither its load nor its first call
  * @param firstCallMs the first call at this shape, which is part of the warm-up if there was one
  * @param tokensPerSec prompt and generated tokens together
  * @param distribution every measured call, where {@code samples} may have been thinned
@@ -36,6 +39,7 @@ public record Result(
         @Nullable Integer newTokens,
         @Nullable Long iterations,
         @Nullable Latency latencyMs,
+        @Nullable Double prepareMs,
         @Nullable Double firstCallMs,
         @Nullable Double throughputSamplesPerSec,
         @Nullable Double tokensPerSec,
@@ -43,6 +47,7 @@ public record Result(
         @Nullable LoadTimes load,
         @Nullable GenerateTimes generate,
         @Nullable Memory memory,
+        @Nullable DeviceUse device,
         @Nullable Accuracy accuracy,
         @Nullable Recommendation recommendation,
         @Nullable BudgetCheck budget,
@@ -57,6 +62,12 @@ public record Result(
     public Result {
         Objects.requireNonNull(model);
         Objects.requireNonNull(status);
+        // What variant() and shape() would refuse is refused when a file is read, and not halfway through writing
+        // another.
+        Stream.of(threads, batchSize, sequenceLength, newTokens)
+                .filter(Objects::nonNull)
+                .forEach(count -> Require.atLeast(1, count, "a row's thread count, batch size or length"));
+        Optional.ofNullable(precision).ifPresent(Precision::of);
         warnings = warnings == null ? List.of() : List.copyOf(warnings);
     }
 

@@ -13,13 +13,17 @@ public record Samples(List<Long> startNanos, List<Long> durationNanos, boolean c
     public Samples {
         startNanos = List.copyOf(startNanos);
         durationNanos = List.copyOf(durationNanos);
+        if (startNanos.size() != durationNanos.size()) {
+            throw new IllegalArgumentException(
+                    startNanos.size() + " starts don't match " + durationNanos.size() + " durations");
+        }
     }
 
     /**
      * A percentile of the calls that these were taken from: exact if none was dropped, and otherwise from {@code all}.
      */
     public double percentileMs(double percentile, LatencyStats all) {
-        return complete
+        return complete && !durationNanos.isEmpty()
                 ? Statistics.percentile(Statistics.sorted(durationsMs()), percentile)
                 : all.percentile(percentile).toNanos() / 1e6;
     }

@@ -1,5 +1,7 @@
 package dev.tensorgauge.report;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tensorgauge.model.Variant;
 import java.util.List;
 import java.util.Objects;
@@ -56,5 +58,9 @@ public record Summary(
             double requestsPerSec,
             @Nullable Long containerLimitBytes,
             @Nullable Long maxHeapBytes,
-            String memoryAdvice) {}
+            String memoryAdvice) {
+        public Deployment {
+            requireNonNull(memoryAdvice);
+        }
+    }
 }

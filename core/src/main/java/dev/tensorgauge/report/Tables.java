@@ -1,12 +1,10 @@
 package dev.tensorgauge.report;
 
+import static dev.tensorgauge.report.Column.column;
+
 import dev.tensorgauge.internal.Units;
-import dev.tensorgauge.model.Role;
 import dev.tensorgauge.profile.LatencyStats;
-import java.time.Duration;
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.Comparator;
+import dev.tensorgauge.stats.Intervals;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
@@ -17,12 +15,8 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A report's figures as titled tables of text, which each format for people lays out in its own way. */
+/** One model's figures as tables. */
 final class Tables {
-    /** A cell is null for what was not measured. */
-    record Table(String title, List<String> headings, List<List<@Nullable String>> rows) {}
-
-    private record Column(String heading, Function<Result, @Nullable String> cell) {}
 
     private final List<Result> rows;
     private final Function<Result, String> names;
@@ -46,16 +40,19 @@ final class Tables {
     }
 
     List<Table> all() {
+        BreakdownTables breakdown = new BreakdownTables(rows, names);
         return Stream.of(
                         latency(),
                         cost(),
+                        device(),
                         traffic(),
                         generation(),
                         gemm(),
                         texts(),
                         accuracy(),
-                        roles(),
-                        layers(),
+                        breakdown.roles(),
+                        breakdown.ops(),
+                        breakdown.layers(),
                         scores())
                 .filter(table -> !table.rows().isEmpty())
                 .toList();
@@ -65,70 +62,86 @@ final class Tables {
         return table(
                 "Latency",
                 rows,
-                of("p50", Result::latencyMs, latency -> Units.millis(latency.p50())),
+                column("p50", Result::latencyMs, latency -> Units.millis(latency.p50())),
                 new Column("+/-", Tables::medianMargin),
                 new Column("p95", row -> percentile(row, "p95", Latency::p95)),
                 new Column("p99", row -> percentile(row, "p99", Latency::p99)),
-                of("mean", Result::latencyMs, latency -> Units.millis(latency.mean())),
-                of("samples/s", Result::throughputSamplesPerSec, Units::number),
-                of("tokens/s", Result::tokensPerSec, Units::number),
-                of("calls", Result::iterations, String::valueOf));
+                column("mean", Result::latencyMs, latency -> Units.millis(latency.mean())),
+                column("samples/s", Result::throughputSamplesPerSec, Units::number),
+                column("tokens/s", Result::tokensPerSec, Units::number),
+                column("calls", Result::iterations, String::valueOf));
     }
 
     private Table cost() {
         return table(
                 "Spread, load and memory",
                 rows,
-                of("min", Result::latencyMs, latency -> Units.millis(latency.min())),
-                of("max", Result::latencyMs, latency -> Units.millis(latency.max())),
-                of("std", Result::latencyMs, latency -> millis(latency.std())),
-                of("first", Result::firstCallMs, Units::millis),
-                of("load", Result::load, load -> Units.millis(load.totalMs())),
-                of("weights", Result::memory, memory -> bytes(memory.weightsBytes())),
-                of(
+                column("min", Result::latencyMs, latency -> Units.millis(latency.min())),
+                column("max", Result::latencyMs, latency -> Units.millis(latency.max())),
+                column("std", Result::latencyMs, latency -> millis(latency.std())),
+                column("first", Result::firstCallMs, Units::millis),
+                column("prepare", Result::prepareMs, millis -> millis < 1 ? null : Units.millis(millis)),
+                column("load", Result::load, load -> Units.millis(load.totalMs())),
+                column("weights", Result::memory, memory -> bytes(memory.weightsBytes())),
+                column(
                         rows.stream().anyMatch(Tables::sharesItsProcess) ? "process RSS" : "peak RSS",
                         Result::memory,
                         memory -> bytes(memory.peakRssBytes())),
-                of("alloc/call", Result::memory, memory -> bytes(memory.heapAllocatedBytesPerCall())));
+                column("native", Result::memory, memory -> bytes(memory.nativeBytes())),
+                column("alloc/call", Result::memory, memory -> bytes(memory.heapAllocatedBytesPerCall())));
+    }
+
+    private Table device() {
+        return table(
+                "Device",
+                rows,
+                column("held", Result::device, device -> bytes(device.heldBytes())),
+                column("peak in use", Result::device, device -> bytes(device.peakUsedBytes())),
+                column("capacity", Result::device, device -> bytes(device.capacityBytes())),
+                column("busy", Result::device, device -> percent(device.utilization())),
+                column("watts", Result::device, device -> number(device.powerWatts())),
+                column("joules/sample", Result::device, device -> number(device.joulesPerSample())));
     }
 
     private Table traffic() {
         return table(
                 "Under load (c = callers, @ = offered rate)",
                 rows,
-                of("achieved/s", Result::traffic, traffic -> number(traffic.achievedRate())),
-                of("errors", Result::traffic, traffic -> String.valueOf(traffic.errors())),
-                of("timeouts", Result::traffic, traffic -> String.valueOf(traffic.timeouts())),
-                of("rejected", Result::traffic, traffic -> String.valueOf(traffic.rejected())),
-                of("overloaded", Result::traffic, traffic -> traffic.overloaded() ? "yes" : "no"));
+                column("achieved/s", Result::traffic, traffic -> number(traffic.achievedRate())),
+                column("errors", Result::traffic, traffic -> String.valueOf(traffic.errors())),
+                column("timeouts", Result::traffic, traffic -> String.valueOf(traffic.timeouts())),
+                column("rejected", Result::traffic, traffic -> String.valueOf(traffic.rejected())),
+                column("overloaded", Result::traffic, traffic -> traffic.overloaded() ? "yes" : "no"));
     }
 
     private Table generation() {
         return table(
                 "Generation",
                 rows,
-                of("prefill", Result::generate, times -> Units.millis(times.prefillMs())),
-                of("tokens/s", Result::generate, times -> number(times.prefillTokensPerSec())),
-                of("decode", Result::generate, times -> millis(times.decodeMs())),
-                of("tokens/s", Result::generate, times -> number(times.decodeTokensPerSec())),
-                of(
-                        "first token p50",
+                column("prefill", Result::generate, times -> Units.millis(times.prefillMs())),
+                column("tokens/s", Result::generate, times -> number(times.prefillTokensPerSec())),
+                column("decode", Result::generate, times -> millis(times.decodeMs())),
+                column("tokens/s", Result::generate, times -> number(times.decodeTokensPerSec())),
+                column("first token p50", Result::generate, times -> percentile(times.timeToFirstToken(), 50)),
+                column(
+                        "per token",
                         Result::generate,
-                        times -> duration(times.timeToFirstToken(), LatencyStats::median)),
-                of("per token", Result::generate, times -> duration(times.timePerOutputToken(), LatencyStats::mean)));
+                        times -> times.timePerOutputToken() == null
+                                ? null
+                                : Units.duration(times.timePerOutputToken().mean())));
     }
 
     private Table gemm() {
         return table(
                 "Gaps between tokens, and GEMM time in a request",
                 rows,
-                of("gap p50", Result::generate, times -> duration(times.tokenGaps(), LatencyStats::median)),
-                of("gap p95", Result::generate, times -> duration(times.tokenGaps(), LatencyStats::p95)),
-                of("gap p99", Result::generate, times -> duration(times.tokenGaps(), LatencyStats::p99)),
-                of("attention", Result::generate, times -> millis(times.gemmAttnMs())),
-                of("FFN", Result::generate, times -> millis(times.gemmFfnMs())),
-                of("LM head", Result::generate, times -> millis(times.gemmLmHeadMs())),
-                of(
+                column("gap p50", Result::generate, times -> percentile(times.tokenGaps(), 50)),
+                column("gap p95", Result::generate, times -> percentile(times.tokenGaps(), 95)),
+                column("gap p99", Result::generate, times -> percentile(times.tokenGaps(), 99)),
+                column("attention", Result::generate, times -> millis(times.gemmAttnMs())),
+                column("FFN", Result::generate, times -> millis(times.gemmFfnMs())),
+                column("LM head", Result::generate, times -> millis(times.gemmLmHeadMs())),
+                column(
                         "KV cache",
                         row -> row.generate() == null ? null : row.memory(),
                         memory -> bytes(memory.kvCacheBytes())));
@@ -138,11 +151,11 @@ final class Tables {
         return table(
                 "Replayed texts",
                 rows,
-                of("texts", Result::replay, replay -> String.valueOf(replay.texts())),
-                of("mean tokens", Result::replay, replay -> number(replay.meanTokens())),
-                of("padding", Result::replay, replay -> percent(replay.paddingShare())),
-                of("truncated", Result::replay, replay -> Objects.toString(replay.truncated(), null)),
-                of("tokenizing", Result::replay, replay -> replay.tokenizingTimed() ? "timed" : "not timed"));
+                column("texts", Result::replay, replay -> String.valueOf(replay.texts())),
+                column("mean tokens", Result::replay, replay -> number(replay.meanTokens())),
+                column("padding", Result::replay, replay -> percent(replay.paddingShare())),
+                column("truncated", Result::replay, replay -> Objects.toString(replay.truncated(), null)),
+                column("tokenizing", Result::replay, replay -> replay.tokenizingTimed() ? "timed" : "not timed"));
     }
 
     private Table accuracy() {
@@ -151,135 +164,33 @@ final class Tables {
                 .filter(row -> row.accuracy() != null && seen.add(row.backend() + " " + row.precision()))
                 .toList();
         boolean backends = oneOfEach.stream().map(Result::backend).distinct().count() > 1;
-        return table(
+        return Table.of(
                 "Accuracy against fp32",
                 oneOfEach,
                 row -> (backends ? row.backend() + " " : "") + row.precision(),
-                of("cosine", Result::accuracy, accuracy -> fixed("%.6f", accuracy.cosineSimilarity())),
-                of("RMSE", Result::accuracy, accuracy -> number(accuracy.rmse())),
-                of("max error", Result::accuracy, accuracy -> number(accuracy.maxError())),
-                of("neighbours kept", Result::accuracy, accuracy -> percent(accuracy.neighbourOverlap())),
-                of("KL", Result::accuracy, accuracy -> number(accuracy.klDivergence())),
-                of("top-1", Result::accuracy, accuracy -> percent(accuracy.top1Agreement())),
-                of("perplexity ratio", Result::accuracy, accuracy -> fixed("%.4f", accuracy.perplexityRatio())),
-                of("samples", Result::accuracy, accuracy -> String.valueOf(accuracy.samples())));
-    }
-
-    private Table roles() {
-        return table(
-                "Time by role (share, GFLOP/s, GB/s)",
-                rows,
-                role("attention GEMM", Role.ATTENTION_PROJECTION),
-                role("attention core", Role.ATTENTION_CORE),
-                role("FFN", Role.FFN),
-                role("LM head", Role.LM_HEAD),
-                of(
-                        "rest",
-                        Result::breakdown,
-                        breakdown -> Units.format(
-                                "%.0f%%",
-                                100
-                                        * breakdown.roles().stream()
-                                                .filter(part -> Stream.of(Role.EMBEDDING, Role.NORM, Role.OTHER)
-                                                        .anyMatch(role ->
-                                                                part.name().equals(role.toString())))
-                                                .mapToDouble(Breakdown.Part::share)
-                                                .sum())));
-    }
-
-    /** The JSON has every layer; here they are summed up, since they are mostly alike. */
-    private Table layers() {
-        Function<Breakdown, Stream<Breakdown.Part>> stack = breakdown ->
-                breakdown.layers().stream().filter(part -> part.name().startsWith("layers."));
-        Comparator<Breakdown.Part> byTime = Comparator.comparingDouble(Breakdown.Part::ms);
-        Function<Breakdown.Part, String> named =
-                part -> part.name().replace("layers.", "#") + " " + Units.millis(part.ms());
-        Function<String, Column> lone = name -> of(
-                name,
-                Result::breakdown,
-                breakdown -> breakdown.layers().stream()
-                        .filter(part -> part.name().equals(name))
-                        .map(part -> Units.millis(part.ms()))
-                        .findFirst()
-                        .orElse(null));
-        return table(
-                "Time by layer",
-                rows,
-                lone.apply("embeddings"),
-                of(
-                        "layers",
-                        Result::breakdown,
-                        breakdown -> stack.apply(breakdown).count() + " in "
-                                + Units.millis(stack.apply(breakdown)
-                                        .mapToDouble(Breakdown.Part::ms)
-                                        .sum())),
-                of(
-                        "fastest",
-                        Result::breakdown,
-                        breakdown ->
-                                stack.apply(breakdown).min(byTime).map(named).orElse(null)),
-                of(
-                        "slowest",
-                        Result::breakdown,
-                        breakdown ->
-                                stack.apply(breakdown).max(byTime).map(named).orElse(null)),
-                lone.apply("head"));
+                column("cosine", Result::accuracy, accuracy -> fixed("%.6f", accuracy.cosineSimilarity())),
+                column("batched", Result::accuracy, accuracy -> fixed("%.6f", accuracy.batchedCosineSimilarity())),
+                column("RMSE", Result::accuracy, accuracy -> number(accuracy.rmse())),
+                column("max error", Result::accuracy, accuracy -> number(accuracy.maxError())),
+                column("neighbours kept", Result::accuracy, accuracy -> percent(accuracy.neighbourOverlap())),
+                column("KL", Result::accuracy, accuracy -> number(accuracy.klDivergence())),
+                column("top-1", Result::accuracy, accuracy -> percent(accuracy.top1Agreement())),
+                column("perplexity ratio", Result::accuracy, accuracy -> fixed("%.4f", accuracy.perplexityRatio())),
+                column("samples", Result::accuracy, accuracy -> String.valueOf(accuracy.samples())));
     }
 
     private Table scores() {
         return table(
                 "Verdicts",
                 rows,
-                of("score", Result::recommendation, advice -> String.valueOf(advice.score())),
-                of("rating", Result::recommendation, Recommendation::rating),
-                of("recommended", Result::recommendation, advice -> advice.recommended() ? "yes" : "no"),
-                of("budget", Result::budget, budget -> budget.outcome().toString()));
-    }
-
-    private static Column role(String heading, Role role) {
-        return of(
-                heading,
-                Result::breakdown,
-                breakdown -> breakdown.roles().stream()
-                        .filter(part -> part.name().equals(role.toString()))
-                        .map(part -> Units.format(
-                                "%.0f%% %4s %4s",
-                                100 * part.share(), whole(part.gflopsPerSec()), whole(part.gbPerSec())))
-                        .findFirst()
-                        .orElse(null));
+                column("score", Result::recommendation, advice -> String.valueOf(advice.score())),
+                column("rating", Result::recommendation, Recommendation::rating),
+                column("recommended", Result::recommendation, advice -> advice.recommended() ? "yes" : "no"),
+                column("budget", Result::budget, budget -> budget.outcome().toString()));
     }
 
     private Table table(String title, List<Result> source, Column... columns) {
-        return table(title, source, names, columns);
-    }
-
-    /** Leaves out the columns and rows that hold nothing. */
-    private static Table table(String title, List<Result> source, Function<Result, String> name, Column... all) {
-        List<Column> columns = Arrays.stream(all)
-                .filter(column -> source.stream().anyMatch(row -> column.cell().apply(row) != null))
-                .toList();
-        List<List<@Nullable String>> cells = new ArrayList<>();
-        for (Result row : source) {
-            List<@Nullable String> line = new ArrayList<>();
-            columns.forEach(column -> line.add(column.cell().apply(row)));
-            if (line.stream().anyMatch(Objects::nonNull)) {
-                line.add(0, name.apply(row));
-                cells.add(line);
-            }
-        }
-        return new Table(
-                title,
-                Stream.concat(Stream.of(""), columns.stream().map(Column::heading))
-                        .toList(),
-                cells);
-    }
-
-    private static <T> Column of(
-            String heading, Function<Result, @Nullable T> part, Function<T, @Nullable String> text) {
-        return new Column(heading, row -> {
-            T value = part.apply(row);
-            return value == null ? null : text.apply(value);
-        });
+        return Table.of(title, source, names, columns);
     }
 
     private static boolean sharesItsProcess(Result row) {
@@ -303,8 +214,12 @@ final class Tables {
                 : (tooFew ? "*" : "") + Units.millis(value.applyAsDouble(row.latencyMs()));
     }
 
-    private static @Nullable String duration(@Nullable LatencyStats stats, Function<LatencyStats, Duration> figure) {
-        return stats == null ? null : Units.duration(figure.apply(stats));
+    /** Marked with a star if there are too few durations to bound it. */
+    static @Nullable String percentile(@Nullable LatencyStats stats, double percentile) {
+        return stats == null
+                ? null
+                : (stats.count() < Intervals.samplesToBound(percentile) ? "*" : "")
+                        + Units.duration(stats.percentile(percentile));
     }
 
     private static @Nullable String millis(@Nullable Double value) {
@@ -325,9 +240,5 @@ final class Tables {
 
     private static @Nullable String fixed(String pattern, @Nullable Double value) {
         return value == null ? null : Units.format(pattern, value);
-    }
-
-    private static String whole(@Nullable Double value) {
-        return value == null ? "-" : Units.format(value < 9.95 ? "%.1f" : "%.0f", value);
     }
 }

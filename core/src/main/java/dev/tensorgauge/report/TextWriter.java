@@ -10,6 +10,7 @@ import java.util.stream.IntStream;
 /** The report for a terminal: plain ASCII, within 100 columns. */
 final class TextWriter {
     private static final int WIDTH = 100;
+    private static final int WIDEST_CELL = 56;
 
     private final StringBuilder out = new StringBuilder();
 
@@ -42,7 +43,7 @@ final class TextWriter {
     }
 
     private void section(ModelSection section) {
-        paragraph("", List.of(section.model() + (section.setting().isEmpty() ? "" : " (" + section.setting() + ")")));
+        paragraph("", List.of(section.title()));
         section.tables().forEach(table -> table(table, 1));
         paragraph("", section.notes());
         paragraph("! ", section.problems());
@@ -50,7 +51,7 @@ final class TextWriter {
     }
 
     /** Writes the columns from one on, and carries those that don't fit over into another block. */
-    private void table(Tables.Table table, int from) {
+    private void table(Table table, int from) {
         int to = table.headings().size();
         while (to > from + 1 && block(table, from, to).lines().anyMatch(line -> line.length() > WIDTH)) {
             to--;
@@ -63,16 +64,23 @@ final class TextWriter {
         }
     }
 
-    private static String block(Tables.Table table, int from, int to) {
+    private static String block(Table table, int from, int to) {
         int[] columns =
                 IntStream.concat(IntStream.of(0), IntStream.range(from, to)).toArray();
         TextTable text = new TextTable(
                 Arrays.stream(columns).mapToObj(table.headings()::get).toArray(String[]::new));
         table.rows()
                 .forEach(row -> text.add(Arrays.stream(columns)
-                        .mapToObj(column -> Objects.toString(row.get(column), "-"))
+                        .mapToObj(column -> shortened(Objects.toString(row.get(column), "-")))
                         .toArray(String[]::new)));
         return text.toString();
+    }
+
+    /** Keeps both ends of a long name, since paths differ at the end and variants come after them. */
+    private static String shortened(String cell) {
+        return cell.length() <= WIDEST_CELL
+                ? cell
+                : cell.substring(0, 12) + "..." + cell.substring(cell.length() - (WIDEST_CELL - 15));
     }
 
     private void summary(Summary summary) {
@@ -82,7 +90,7 @@ final class TextWriter {
         TextTable table = new TextTable("model", "best precision", "score", "mean latency");
         for (Summary.Advice advice : summary.models()) {
             table.add(
-                    advice.model(),
+                    shortened(advice.model()),
                     advice.bestPrecision(),
                     advice.score() == null ? null : Units.format("%.0f", advice.score()),
                     advice.meanLatencyMs() == null ? null : Units.millis(advice.meanLatencyMs()));
@@ -93,11 +101,11 @@ final class TextWriter {
     private void paragraph(String bullet, List<String> lines) {
         for (String line : lines) {
             String rest = bullet + Units.printable(line);
-            for (int cut = rest.lastIndexOf(' ', WIDTH);
-                    rest.length() > WIDTH && cut > 2;
-                    cut = rest.lastIndexOf(' ', WIDTH)) {
+            while (rest.length() > WIDTH) {
+                int space = rest.lastIndexOf(' ', WIDTH);
+                int cut = space > 2 ? space : WIDTH;
                 out.append(rest, 0, cut).append('\n');
-                rest = "  " + rest.substring(cut + 1);
+                rest = "  " + rest.substring(cut).stripLeading();
             }
             out.append(rest).append('\n');
         }

@@ -1,5 +1,7 @@
 package dev.tensorgauge.report;
 
+import static java.util.Objects.requireNonNull;
+
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -7,4 +9,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param steady whether the rule was met before its cap; null where a given count left nothing to judge
  */
-public record Warmup(long calls, double totalMs, @Nullable Boolean steady, Samples samples) {}
+public record Warmup(long calls, double totalMs, @Nullable Boolean steady, Samples samples) {
+    public Warmup {
+        requireNonNull(samples);
+    }
+}

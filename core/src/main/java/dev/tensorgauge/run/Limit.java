@@ -16,6 +16,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One clause of a {@link Budget}. The bound is in milliseconds, bytes, or plain numbers. */
@@ -161,7 +162,10 @@ record Limit(String text, String figure, Kind kind, boolean upper, boolean inclu
                     case "loss" -> accuracy.map(Accuracy::loss);
                     case "accuracy" -> accuracy.map(Accuracy::loss).map(loss -> Math.max(0, 1 - loss));
                     case "cosine" ->
-                        accuracy.filter(each -> each.nonFiniteSamples() == 0).map(Accuracy::cosineSimilarity);
+                        accuracy.filter(each -> each.loss() != null)
+                                .flatMap(each -> Stream.of(each.cosineSimilarity(), each.batchedCosineSimilarity())
+                                        .filter(Objects::nonNull)
+                                        .min(Double::compare));
                     case "throughput" -> Optional.ofNullable(row.throughputSamplesPerSec());
                     default -> row.percentileMs(percentile()).stream().boxed().findFirst();
                 };

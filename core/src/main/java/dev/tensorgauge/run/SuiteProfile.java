@@ -131,7 +131,7 @@ public record SuiteProfile(
             return otherwise;
         }
         Stream<String> items = node.isArray()
-                ? node.valueStream().map(item -> item.isValueNode() ? item.asText() : item.toString())
+                ? Json.items(node).map(item -> item.isValueNode() ? item.asText() : item.toString())
                 : Stream.of(node.asText().split(","));
         return items.map(parser).toList();
     }

@@ -1,6 +1,7 @@
 package dev.tensorgauge.run;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.tensorgauge.internal.Heap;
 import dev.tensorgauge.internal.Json;
 import dev.tensorgauge.internal.Require;
 import dev.tensorgauge.internal.TextFiles;
@@ -54,6 +55,11 @@ public final class Texts {
 
     private static List<String> readColumn(Path file, @Nullable String column) {
         String content = TextFiles.read(file);
+        // Each line or cell becomes a string, however short.
+        long pieces = content.chars()
+                .filter(letter -> letter == '\n' || letter == ',' || letter == ';' || letter == '\t')
+                .count();
+        Heap.requireRoom(4L * content.length() + 128 * pieces, 0, "the texts of " + file, "use a sample of them");
         String extension = file.toString().toLowerCase(Locale.ROOT).replaceFirst("(?s).*\\.", "");
         List<String> wanted = column == null ? USUAL_COLUMNS : List.of(normal(column));
         Stream<String> texts =

@@ -1,6 +1,8 @@
 package dev.tensorgauge.stats;
 
+import dev.tensorgauge.internal.Beta;
 import dev.tensorgauge.internal.Require;
+import dev.tensorgauge.internal.StudentT;
 import java.util.Arrays;
 
 /**

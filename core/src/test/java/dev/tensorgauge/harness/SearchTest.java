@@ -27,7 +27,7 @@ class SearchTest {
         assertThat(measured.memory().heapLiveBytes()).isPositive();
 
         Row row = new Row(measured);
-        row.memory = new Memory(null, null, 200L << 20, Memory.FORK, null, 100L << 20, 0, 0);
+        row.memory = new Memory(null, null, 200L << 20, Memory.FORK, null, null, 100L << 20, 0, 0);
         Summary.Deployment answer = Search.deployment(row.build());
         // 1.5 x 100 + 64 = 214 and 1.25 x (200 + 224 - 100) = 405, each rounded up to 16 MB.
         assertThat(answer.maxHeapBytes()).isEqualTo(224L << 20);

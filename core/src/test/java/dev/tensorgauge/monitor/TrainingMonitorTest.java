@@ -199,7 +199,7 @@ class TrainingMonitorTest {
             }
 
             @Override
-            public OptionalLong deviceBytes() {
+            public OptionalLong deviceUsedBytes() {
                 return OptionalLong.of(1);
             }
 

@@ -3,6 +3,8 @@ package dev.tensorgauge.stats;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
+import dev.tensorgauge.internal.Beta;
+import dev.tensorgauge.internal.StudentT;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;

@@ -5,16 +5,13 @@ import dev.tensorgauge.engine.backend.BufferPlan;
 import dev.tensorgauge.engine.backend.EncodedMatrix;
 import dev.tensorgauge.engine.backend.Plan;
 import dev.tensorgauge.engine.graph.Graph;
-import dev.tensorgauge.engine.graph.Node;
-import dev.tensorgauge.engine.graph.Op;
 import dev.tensorgauge.engine.graph.Weight;
-import dev.tensorgauge.internal.Units;
+import dev.tensorgauge.internal.Heap;
 import dev.tensorgauge.model.DeviceLimits;
 import dev.tensorgauge.profile.LoadProfile;
 import dev.tensorgauge.profile.Span;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -24,8 +21,6 @@ import java.util.concurrent.atomic.AtomicLong;
 
 /** One model's weights on the Java heap, and the plans that run on them. */
 final class CpuBackend implements Backend {
-    // Left for the collector and for everything else in the JVM.
-    private static final double USABLE_HEAP = 0.95;
 
     private final KernelChoice choice;
     private final int threads;
@@ -58,24 +53,15 @@ final class CpuBackend implements Backend {
         return warnings;
     }
 
-    /** Counts what backends hold, not what the heap does, since much of that may be garbage. */
     @Override
     public void requireRoom(long wanted, String what) {
-        long heap = Runtime.getRuntime().maxMemory();
-        long held = CpuProbe.HELD_BYTES.get();
-        if (wanted + held > USABLE_HEAP * heap) {
-            throw new IllegalArgumentException(what + " would take " + Units.bytes((double) wanted)
-                    + (held > 0 ? " beside the " + Units.bytes((double) held) + " in use" : "") + ", and the heap has "
-                    + Units.bytes((double) heap) + "; raise -Xmx, or use a smaller shape or precision");
-        }
+        Heap.requireRoom(wanted, CpuProbe.HELD_BYTES.get(), what);
     }
 
     @Override
     public synchronized void hold(Weight weight, EncodedMatrix data, LoadProfile profile) {
         requireOpen();
-        if (data.rows() != weight.rows() || data.columns() != weight.columns()) {
-            throw new IllegalArgumentException("got " + data.rows() + " x " + data.columns() + " values for " + weight);
-        }
+        data.requireShapeOf(weight);
         try (Span _ = profile.phase(LoadProfile.MATERIALIZE)) {
             Object held =
                     switch (weight.kind()) {
@@ -110,14 +96,8 @@ final class CpuBackend implements Backend {
     public synchronized Plan compile(Graph graph) {
         requireOpen();
         BufferPlan layout = new BufferPlan(graph);
-        Map<Op.Cache, Long> caches = new HashMap<>();
-        for (Node node : graph.nodes()) {
-            if (node.op() instanceof Op.Attention attention && attention.cache() != null) {
-                caches.put(attention.cache(), KvCache.bytes(attention));
-            }
-        }
         long size = layout.bytes()
-                + caches.values().stream().mapToLong(Long::longValue).sum();
+                + graph.cacheUsers().values().stream().mapToLong(KvCache::bytes).sum();
         requireRoom(size, "the buffers of this shape");
         CpuPlan plan = new CpuPlan(graph, new Workbench(this, layout), size, ended -> {
             plans.remove(ended);

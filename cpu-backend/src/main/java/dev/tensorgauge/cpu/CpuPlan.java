@@ -1,10 +1,10 @@
 package dev.tensorgauge.cpu;
 
+import dev.tensorgauge.engine.backend.HostAccess;
 import dev.tensorgauge.engine.backend.Plan;
 import dev.tensorgauge.engine.graph.Graph;
 import dev.tensorgauge.engine.graph.Stage;
 import dev.tensorgauge.engine.graph.Tensor;
-import java.util.BitSet;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
@@ -19,10 +19,9 @@ final class CpuPlan implements Plan {
     private final AtomicBoolean closed = new AtomicBoolean();
     private final long bytes;
 
-    // By tensor id: the inputs and outputs that the host may touch, and their arrays.
-    private final @Nullable Tensor[] exposed;
+    private final HostAccess access;
+    // By tensor id, for the inputs and outputs.
     private final @Nullable Object[] arrays;
-    private final BitSet inputs = new BitSet();
 
     CpuPlan(Graph graph, Workbench bench, long bytes, Consumer<CpuPlan> onClose) {
         this.bytes = bytes;
@@ -31,13 +30,12 @@ final class CpuPlan implements Plan {
         stepsOfNode = graph.nodes().stream()
                 .map(node -> compiler.compile(node).toArray(Step[]::new))
                 .toArray(Step[][]::new);
-        exposed = new Tensor[graph.tensorCount()];
+        access = new HostAccess(graph);
         arrays = new Object[graph.tensorCount()];
         Stream.concat(graph.inputs().stream(), graph.outputs().stream()).forEach(tensor -> {
-            exposed[tensor.id()] = tensor;
             arrays[tensor.id()] = tensor.type() == Tensor.Type.FLOAT ? bench.floats(tensor) : bench.ints(tensor);
         });
-        graph.inputs().forEach(input -> inputs.set(input.id()));
+
         workers = new Workers(
                 bench.threads(),
                 Stream.of(stepsOfNode)
@@ -68,23 +66,13 @@ final class CpuPlan implements Plan {
     }
 
     private Object writable(Tensor input, Tensor.Type type, int length) {
-        if (!inputs.get(input.id()) || length > input.size()) {
-            throw new IllegalArgumentException(
-                    "can't write " + length + " values to " + input + "; write to an input, as many values as it has");
-        }
+        access.checkWrite(input, type, length);
         return array(input, type, length);
     }
 
     private Object array(Tensor tensor, Tensor.Type type, int hostLength) {
         requireOpen();
-        if (tensor.id() >= exposed.length || !tensor.equals(exposed[tensor.id()])) {
-            throw new IllegalArgumentException(
-                    tensor + " is no input or output of this plan; mark it with GraphBuilder.output");
-        }
-        if (tensor.type() != type || hostLength < tensor.size()) {
-            throw new IllegalArgumentException("an array of " + hostLength + " " + type + " values does not fit "
-                    + tensor + "; give " + tensor.size() + " of its type");
-        }
+        access.checkRead(tensor, type, hostLength);
         return Objects.requireNonNull(arrays[tensor.id()]);
     }
 

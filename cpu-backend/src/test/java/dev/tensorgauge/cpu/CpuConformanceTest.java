@@ -4,11 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.tensorgauge.engine.backend.Backend;
-import dev.tensorgauge.engine.kit.ConformanceKit;
+import dev.tensorgauge.engine.kit.TrainingConformanceKit;
 import dev.tensorgauge.internal.Jvm;
 import org.junit.jupiter.api.Test;
 
-class CpuConformanceTest extends ConformanceKit {
+class CpuConformanceTest extends TrainingConformanceKit {
     @Override
     protected Backend open(int threads) {
         return new CpuProvider().open(threads);

@@ -18,7 +18,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -103,17 +102,7 @@ record Checkpoint(
             QuantizedCheckpoint.write(weights, scheme, temporary.resolve(TensorStore.SINGLE_FILE), profile);
             Files.move(temporary, Files.exists(folder) ? folder.toRealPath() : folder, StandardCopyOption.ATOMIC_MOVE);
         } finally {
-            deleteTree(temporary);
-        }
-    }
-
-    private static void deleteTree(Path folder) throws IOException {
-        if (Files.exists(folder)) {
-            try (Stream<Path> files = Files.walk(folder)) {
-                for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
-                    Files.delete(file);
-                }
-            }
+            TextFiles.deleteTree(temporary);
         }
     }
 }

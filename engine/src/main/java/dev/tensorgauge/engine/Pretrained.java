@@ -25,6 +25,7 @@ import dev.tensorgauge.profile.Span;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Objects;
@@ -106,7 +107,7 @@ public final class Pretrained implements Model {
             Scheme scheme = asked.precision() == null
                     ? checkpoint.weights().savedScheme().orElse(askedScheme)
                     : askedScheme;
-            Backend backend = provider.open(Objects.requireNonNull(variant.threads()));
+            Backend backend = provider.open(Objects.requireNonNullElse(variant.threads(), 1));
             try {
                 checkpoint.weights().loadInto(backend, scheme, profile);
             } catch (RuntimeException | Error failure) {
@@ -120,8 +121,9 @@ public final class Pretrained implements Model {
                     scheme,
                     checkpoint.sentences(),
                     backend);
-            return new Session(
-                    network, source(), checkpoint.weights(), checkpoint.warnings(scheme), profile.snapshot());
+            List<String> warnings = new ArrayList<>(fallbacks(asked));
+            warnings.addAll(checkpoint.warnings(scheme));
+            return new Session(network, source(), checkpoint.weights(), warnings, profile.snapshot());
         }
     }
 
@@ -169,12 +171,19 @@ public final class Pretrained implements Model {
         return withDefaults(variant, ownScheme());
     }
 
+    @Override
+    public List<String> fallbacks(Variant asked) {
+        return BackendChoice.of(asked.backend()).fallbacks();
+    }
+
     private static Variant withDefaults(Variant variant, Scheme own) {
+        BackendChoice backend = BackendChoice.of(variant.backend());
+        Integer threads = Objects.requireNonNullElse(
+                variant.threads(), Runtime.getRuntime().availableProcessors());
         return new Variant(
-                Objects.requireNonNullElse(variant.backend(), "cpu"),
+                backend.name(),
                 Objects.requireNonNullElse(variant.precision(), own.precision()),
-                Objects.requireNonNullElse(
-                        variant.threads(), Runtime.getRuntime().availableProcessors()));
+                backend.takesThreads() ? threads : null);
     }
 
     /** Without a sequence length, 128, or as many as the model's positions leave room for. */

@@ -16,6 +16,7 @@ import dev.tensorgauge.model.Shape;
 import dev.tensorgauge.model.TokenSink;
 import dev.tensorgauge.model.Tokenizer;
 import dev.tensorgauge.model.Workload;
+import dev.tensorgauge.profile.DeviceProbe;
 import dev.tensorgauge.profile.EngineProfile;
 import dev.tensorgauge.profile.LoadProfile;
 import dev.tensorgauge.profile.LoadTimes;
@@ -172,6 +173,11 @@ public final class Session implements LoadedModel {
     @Override
     public Optional<String> compute() {
         return Optional.of(network.backend().compute());
+    }
+
+    @Override
+    public Optional<DeviceProbe> device() {
+        return network.backend().device();
     }
 
     @Override

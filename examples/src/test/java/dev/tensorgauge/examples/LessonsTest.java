@@ -10,7 +10,9 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class LessonsTest {
     private static String run(Section.VoidBody<Exception> lesson) throws Exception {
@@ -70,6 +72,47 @@ class LessonsTest {
     void isItFaster() throws Exception {
         assertThat(run(() -> Lesson06IsItFaster.main(new String[0])))
                 .contains("scan against sort: ", "could have seen");
+    }
+
+    @Test
+    void reports(@TempDir Path folder) throws Exception {
+        assertThat(run(() -> Lesson08Reports.main(new String[] {folder.toString()})))
+                .startsWith("### sort");
+        assertThat(folder.toFile().list()).hasSize(7);
+    }
+
+    /** CI runs it, on Java 17 and the real MiniLM. */
+    @Test
+    void theOnnxLessonIsShort() throws Exception {
+        assertThat(Files.readAllLines(Path.of("src/main/java/dev/tensorgauge/examples/Lesson09Onnx.java")))
+                .hasSizeLessThan(20);
+    }
+
+    @Test
+    void assertions() throws Exception {
+        assertThat(run(() -> Lesson10Assertions.main(new String[0]))).contains("Inconclusive", "it needs 299");
+    }
+
+    @Test
+    void micrometer() throws Exception {
+        assertThat(run(() -> Lesson11Micrometer.main(new String[0])))
+                .contains("calls_total{name=\"ranker\",section=\"score\"} 100");
+    }
+
+    @Test
+    @Tag("slow")
+    void spark() throws Exception {
+        assertThat(run(() -> Lesson12Spark.main(new String[0])))
+                .contains("4 tasks")
+                .containsPattern("score +1000");
+    }
+
+    @Test
+    void langChain4j() throws Exception {
+        String text = System.getProperty("tensorgauge.root") + "/integrations/onnxruntime/src/test/resources/text/";
+        assertThat(run(() ->
+                        Lesson13LangChain4j.main(new String[] {text + "onnx/model.onnx", text + "tokenizer.json"})))
+                .contains("batch 8", "timed");
     }
 
     @Test

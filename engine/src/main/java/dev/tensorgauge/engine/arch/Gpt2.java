@@ -7,37 +7,38 @@ import dev.tensorgauge.engine.graph.Tensor;
 
 /** GPT-2. Its linear layers are stored transposed, with query, key and value side by side. */
 final class Gpt2 implements Decoder {
-    private final int vocabulary;
+    private final Outline outline;
     private final int width;
     private final int innerWidth;
-    private final int positions;
     private final int layers;
     private final Op.Heads heads;
     private final boolean scalesByWidth;
     private final boolean scalesByLayer;
     private final Activation activation;
     private final float epsilon;
-    private final boolean tiesHead;
 
     Gpt2(Config config) {
-        vocabulary = config.size("vocab_size");
         width = config.size("n_embd");
         innerWidth = config.size("n_inner", 4 * width);
-        positions = config.size("n_positions", 1024);
         layers = Configs.layers(config, "n_layer");
         heads = Configs.heads(config, "n_head", width);
         scalesByWidth = config.flag("scale_attn_weights", true);
         scalesByLayer = config.flag("scale_attn_by_inverse_layer_idx", false);
         activation = Configs.activation(config, "activation_function", "gelu_new");
         epsilon = (float) config.positive("layer_norm_epsilon", 1e-5);
-        tiesHead = config.flag("tie_word_embeddings", true);
+        outline = new Outline(
+                "transformer.",
+                "wte",
+                config.size("vocab_size"),
+                config.size("n_positions", 1024),
+                config.flag("tie_word_embeddings", true));
     }
 
     @Override
     public Tensor hiddenStates(Net net, Feed feed) {
         net.beginEmbeddings();
         Tensor x = net.plusEmbedding(
-                net.words(words(), feed.ids(), vocabulary, width), "wpe", feed.positions(), positions);
+                net.words(words(), feed.ids(), vocabulary(), width), "wpe", feed.positions(), maxTokens());
         for (int layer = 0; layer < layers; layer++) {
             String at = "h." + layer + ".";
 
@@ -70,31 +71,11 @@ final class Gpt2 implements Decoder {
     @Override
     public Tensor logits(Net net, Tensor hidden) {
         net.beginHead();
-        return net.head(net.layerNorm("ln_f", hidden, epsilon), words(), vocabulary, false);
+        return net.head(net.layerNorm("ln_f", hidden, epsilon), words(), vocabulary(), false);
     }
 
     @Override
-    public String words() {
-        return "wte";
-    }
-
-    @Override
-    public boolean tiesHead() {
-        return tiesHead;
-    }
-
-    @Override
-    public String prefix() {
-        return "transformer.";
-    }
-
-    @Override
-    public int vocabulary() {
-        return vocabulary;
-    }
-
-    @Override
-    public int maxTokens() {
-        return positions;
+    public Outline outline() {
+        return outline;
     }
 }

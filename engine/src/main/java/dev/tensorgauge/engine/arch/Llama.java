@@ -14,10 +14,9 @@ final class Llama implements Decoder {
         QWEN3
     }
 
-    private final int vocabulary;
+    private final Outline outline;
     private final int width;
     private final int innerWidth;
-    private final int positions;
     private final int layers;
     private final Op.Heads heads;
     private final List<Float> frequencies;
@@ -26,7 +25,6 @@ final class Llama implements Decoder {
     private final boolean outputBias;
     private final boolean mlpBias;
     private final boolean normsHeads;
-    private final boolean tiesHead;
 
     Llama(Config config, Family family) {
         config.refuseIf(Configs.activation(config, "hidden_act", "silu") != Activation.SILU, "hidden_act", "silu");
@@ -35,10 +33,8 @@ final class Llama implements Decoder {
                 !config.texts("layer_types").stream().allMatch("full_attention"::equals),
                 "layer_types",
                 "full attention in every layer");
-        vocabulary = config.size("vocab_size");
         width = config.size("hidden_size");
         innerWidth = config.size("intermediate_size");
-        positions = config.size("max_position_embeddings", family == Family.LLAMA ? 2048 : 32_768);
         layers = Configs.layers(config, "num_hidden_layers");
         heads = Configs.groupedHeads(config, family == Family.QWEN3 ? 128 : width / config.size("num_attention_heads"));
         frequencies = RopeFrequencies.of(config, heads.width(), 1);
@@ -47,13 +43,18 @@ final class Llama implements Decoder {
         inputBias = family == Family.QWEN2 || outputBias;
         mlpBias = family == Family.LLAMA && config.flag("mlp_bias", false);
         normsHeads = family == Family.QWEN3;
-        tiesHead = config.flag("tie_word_embeddings", false);
+        outline = new Outline(
+                "model.",
+                "embed_tokens",
+                config.size("vocab_size"),
+                config.size("max_position_embeddings", family == Family.LLAMA ? 2048 : 32_768),
+                config.flag("tie_word_embeddings", false));
     }
 
     @Override
     public Tensor hiddenStates(Net net, Feed feed) {
         net.beginEmbeddings();
-        Tensor x = net.words(words(), feed.ids(), vocabulary, width);
+        Tensor x = net.words(words(), feed.ids(), vocabulary(), width);
         for (int layer = 0; layer < layers; layer++) {
             String at = "layers." + layer + ".";
 
@@ -98,31 +99,11 @@ final class Llama implements Decoder {
     @Override
     public Tensor logits(Net net, Tensor hidden) {
         net.beginHead();
-        return net.head(net.rmsNorm("norm", hidden, width, epsilon), words(), vocabulary, false);
+        return net.head(net.rmsNorm("norm", hidden, width, epsilon), words(), vocabulary(), false);
     }
 
     @Override
-    public String words() {
-        return "embed_tokens";
-    }
-
-    @Override
-    public boolean tiesHead() {
-        return tiesHead;
-    }
-
-    @Override
-    public String prefix() {
-        return "model.";
-    }
-
-    @Override
-    public int vocabulary() {
-        return vocabulary;
-    }
-
-    @Override
-    public int maxTokens() {
-        return positions;
+    public Outline outline() {
+        return outline;
     }
 }

@@ -8,35 +8,36 @@ import java.util.List;
 
 /** Phi-1.5 and Phi-2: one norm feeds attention and the feed-forward layers side by side. */
 final class Phi implements Decoder {
-    private final int vocabulary;
+    private final Outline outline;
     private final int width;
     private final int innerWidth;
-    private final int positions;
     private final int layers;
     private final Op.Heads heads;
     private final List<Float> frequencies;
     private final Activation activation;
     private final float epsilon;
-    private final boolean tiesHead;
 
     Phi(Config config) {
         config.refuseFlag("qk_layernorm");
-        vocabulary = config.size("vocab_size");
         width = config.size("hidden_size");
         innerWidth = config.size("intermediate_size");
-        positions = config.size("max_position_embeddings", 2048);
         layers = Configs.layers(config, "num_hidden_layers");
         heads = Configs.groupedHeads(config, width / config.size("num_attention_heads"));
         frequencies = RopeFrequencies.of(config, heads.width(), 0.5);
         activation = Configs.activation(config, "hidden_act", "gelu_new");
         epsilon = (float) config.positive("layer_norm_eps", 1e-5);
-        tiesHead = config.flag("tie_word_embeddings", false);
+        outline = new Outline(
+                "model.",
+                "embed_tokens",
+                config.size("vocab_size"),
+                config.size("max_position_embeddings", 2048),
+                config.flag("tie_word_embeddings", false));
     }
 
     @Override
     public Tensor hiddenStates(Net net, Feed feed) {
         net.beginEmbeddings();
-        Tensor x = net.words(words(), feed.ids(), vocabulary, width);
+        Tensor x = net.words(words(), feed.ids(), vocabulary(), width);
         for (int layer = 0; layer < layers; layer++) {
             String at = "layers." + layer + ".";
 
@@ -67,31 +68,11 @@ final class Phi implements Decoder {
     @Override
     public Tensor logits(Net net, Tensor hidden) {
         net.beginHead();
-        return net.head(net.layerNorm("final_layernorm", hidden, epsilon), words(), vocabulary, true);
+        return net.head(net.layerNorm("final_layernorm", hidden, epsilon), words(), vocabulary(), true);
     }
 
     @Override
-    public String words() {
-        return "embed_tokens";
-    }
-
-    @Override
-    public boolean tiesHead() {
-        return tiesHead;
-    }
-
-    @Override
-    public String prefix() {
-        return "model.";
-    }
-
-    @Override
-    public int vocabulary() {
-        return vocabulary;
-    }
-
-    @Override
-    public int maxTokens() {
-        return positions;
+    public Outline outline() {
+        return outline;
     }
 }

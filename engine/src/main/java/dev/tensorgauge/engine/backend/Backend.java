@@ -3,6 +3,7 @@ package dev.tensorgauge.engine.backend;
 import dev.tensorgauge.engine.graph.Graph;
 import dev.tensorgauge.engine.graph.Weight;
 import dev.tensorgauge.model.DeviceLimits;
+import dev.tensorgauge.profile.DeviceProbe;
 import dev.tensorgauge.profile.LoadProfile;
 import java.util.List;
 import java.util.Optional;
@@ -26,6 +27,11 @@ public interface Backend extends AutoCloseable {
 
     /** Measures, now, the device's peak of arithmetic and how fast it reads the weights. */
     default Optional<DeviceLimits> limits() {
+        return Optional.empty();
+    }
+
+    /** The accelerator that it runs on, if it does. */
+    default Optional<DeviceProbe> device() {
         return Optional.empty();
     }
 

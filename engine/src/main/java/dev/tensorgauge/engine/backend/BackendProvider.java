@@ -15,6 +15,16 @@ public interface BackendProvider {
     /** Opens a backend that gives each plan so many threads. */
     Backend open(int threads);
 
+    /** Whether it runs on a device of its own: "auto" then prefers it, and it takes no thread count. */
+    default boolean isAccelerator() {
+        return false;
+    }
+
+    /** The provider of one of its devices, for a name such as "cuda:1". */
+    default BackendProvider onDevice(int ordinal) {
+        throw new IllegalArgumentException("backend '" + name() + "' has no devices to pick from; use plain " + name());
+    }
+
     /** What it found on this machine, a line for each thing. */
     List<String> diagnose();
 
@@ -24,19 +34,22 @@ public interface BackendProvider {
                 .toList();
     }
 
-    /** The installed provider of this name, if it can run here. */
+    /** The installed provider of a name such as "cpu" or "cuda:1", if it can run here. */
     static BackendProvider named(String name) {
         List<BackendProvider> all = installed();
-        BackendProvider provider = all.stream()
-                .filter(each -> each.name().equalsIgnoreCase(name))
+        String kind = name.replaceFirst(":\\d{1,4}$", "");
+        BackendProvider any = all.stream()
+                .filter(each -> each.name().equalsIgnoreCase(kind))
                 .findFirst()
                 .orElseThrow(() -> new IllegalArgumentException("backend '" + name + "' is not installed; "
-                        + (all.isEmpty()
-                                ? "add the dependency dev.tensorgauge:tensorgauge-cpu-backend"
-                                : "use one of "
+                        + (kind.matches("cpu|cuda")
+                                ? "add the dependency dev.tensorgauge:tensorgauge-" + kind + "-backend"
+                                : "use auto or one of "
                                         + all.stream()
                                                 .map(BackendProvider::name)
                                                 .toList())));
+        BackendProvider provider =
+                kind.equals(name) ? any : any.onDevice(Integer.parseInt(name.substring(kind.length() + 1)));
         provider.whyUnavailable().ifPresent(why -> {
             throw new IllegalArgumentException("backend '" + name + "' can't run here: " + why);
         });

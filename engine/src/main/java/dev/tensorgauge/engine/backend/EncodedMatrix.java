@@ -1,5 +1,6 @@
 package dev.tensorgauge.engine.backend;
 
+import dev.tensorgauge.engine.graph.Weight;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.SegmentAllocator;
 import java.lang.foreign.ValueLayout;
@@ -31,6 +32,13 @@ public record EncodedMatrix(Encoding encoding, int rows, int columns, MemorySegm
                 columns,
                 allocator.allocate((long) rows * encoding.rowBytes(columns)),
                 allocator.allocate((long) rows * Short.BYTES * encoding.scalesPerRow(columns)));
+    }
+
+    /** Throws {@link IllegalArgumentException} unless it has a value for each of the weight's. */
+    public void requireShapeOf(Weight weight) {
+        if (rows != weight.rows() || columns != weight.columns()) {
+            throw new IllegalArgumentException("got " + rows + " x " + columns + " values for " + weight);
+        }
     }
 
     public long bytes() {

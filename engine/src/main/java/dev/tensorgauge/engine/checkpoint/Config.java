@@ -95,7 +95,7 @@ public final class Config {
     public List<String> texts(String key) {
         JsonNode value = json.path(key);
         return value.isArray()
-                ? value.valueStream().map(JsonNode::asText).toList()
+                ? Json.items(value).map(JsonNode::asText).toList()
                 : has(key) ? List.of(text(key, "")) : List.of();
     }
 
@@ -104,7 +104,7 @@ public final class Config {
     }
 
     public List<String> keys() {
-        return json.propertyStream().map(Map.Entry::getKey).toList();
+        return json.properties().stream().map(Map.Entry::getKey).toList();
     }
 
     /** Refuses a setting that would change the outputs in a way that is not implemented. */

@@ -1,6 +1,7 @@
 package dev.tensorgauge.engine.checkpoint;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.tensorgauge.internal.Impostor;
 import dev.tensorgauge.internal.Json;
 import java.io.IOException;
 import java.io.InputStream;
@@ -35,8 +36,11 @@ public record SafetensorsFile(Map<String, StoredTensor> tensors, Map<String, Str
             }
             long length = ByteBuffer.wrap(start).order(ByteOrder.LITTLE_ENDIAN).getLong();
             if (length < 2 || length > MAX_HEADER_BYTES) {
-                throw new IllegalArgumentException(
-                        file + " " + whatItIs(new String(start, StandardCharsets.ISO_8859_1), length));
+                throw new IllegalArgumentException(file + " "
+                        + Impostor.whatItIs(file)
+                                .orElse("is not a safetensors file: its header would have "
+                                        + Long.toUnsignedString(length)
+                                        + " bytes, and the limit is 16 MB; download it again"));
             }
             if (Long.BYTES + length > size) {
                 throw cutOff(file, size, Long.BYTES + length);
@@ -50,29 +54,16 @@ public record SafetensorsFile(Map<String, StoredTensor> tensors, Map<String, Str
         }
     }
 
-    private static String whatItIs(String start, long length) {
-        if (start.startsWith("version ")) {
-            return "is a Git LFS pointer, not the weights; run git lfs pull";
-        }
-        if (start.replace("\u00ef\u00bb\u00bf", "").stripLeading().matches("(?s)<[!?a-zA-Z]{2}.*")) {
-            return "is an HTML page, not the weights; download the file itself";
-        }
-        if (start.startsWith("GGUF") || start.startsWith("PK\3\4")) {
-            return "is a " + (start.startsWith("GGUF") ? "GGUF" : "PyTorch .bin or zip")
-                    + " file under another name; give the weights as safetensors";
-        }
-        return "is not a safetensors file: its header would have " + Long.toUnsignedString(length)
-                + " bytes, and the limit is 16 MB; download it again";
-    }
-
     private static SafetensorsFile parse(JsonNode header, Path file, long dataStart, long size) {
         if (!header.isObject() || header.size() > MAX_TENSORS) {
             throw new IllegalArgumentException("the header of " + file + " is not an object of at most " + MAX_TENSORS
                     + " tensors; download it again");
         }
         Map<String, String> metadata = new HashMap<>();
-        header.path(METADATA).forEachEntry((key, value) -> metadata.put(key, value.asText()));
-        List<StoredTensor> tensors = header.propertyStream()
+        header.path(METADATA)
+                .properties()
+                .forEach(entry -> metadata.put(entry.getKey(), entry.getValue().asText()));
+        List<StoredTensor> tensors = header.properties().stream()
                 .filter(entry -> !entry.getKey().equals(METADATA))
                 .map(entry -> tensor(entry.getKey(), entry.getValue(), file, dataStart))
                 .sorted(Comparator.comparingLong(StoredTensor::offset).thenComparingLong(StoredTensor::bytes))
@@ -119,12 +110,12 @@ public record SafetensorsFile(Map<String, StoredTensor> tensors, Map<String, Str
     private static List<Long> counts(JsonNode list, Path file, String name) {
         if (!list.isArray()
                 || list.size() > 32
-                || !list.valueStream()
+                || !Json.items(list)
                         .allMatch(count ->
                                 count.isIntegralNumber() && count.doubleValue() >= 0 && count.doubleValue() < 0x1p53)) {
             throw damaged(file, name, "has a shape or offsets that are not counts");
         }
-        return list.valueStream().map(JsonNode::longValue).toList();
+        return Json.items(list).map(JsonNode::longValue).toList();
     }
 
     private static IllegalArgumentException cutOff(Path file, long size, long needed) {

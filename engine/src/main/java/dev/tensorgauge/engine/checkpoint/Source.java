@@ -83,8 +83,10 @@ public sealed interface Source {
             }
             String name = String.valueOf(path.getFileName());
             if (!name.matches("(?i).*\\.(safetensors|json)")) {
-                throw new IllegalArgumentException(
-                        given + " is not a safetensors file; give a folder with config.json and model.safetensors");
+                throw new IllegalArgumentException(given
+                        + (name.matches("(?i).*\\.onnx")
+                                ? " is an ONNX file; give it to bench, suite or gate, or to OnnxModel.of"
+                                : " is not a safetensors file; give a folder with config.json and model.safetensors"));
             }
             boolean standsAlone = name.matches("(?i).*\\.safetensors") && !name.matches(".*-\\d+-of-\\d+\\..*");
             return new Folder(Objects.requireNonNull(path.getParent()), standsAlone ? name : null);

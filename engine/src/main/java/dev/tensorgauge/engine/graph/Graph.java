@@ -1,6 +1,8 @@
 package dev.tensorgauge.engine.graph;
 
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 
 /**
@@ -27,6 +29,24 @@ public record Graph(List<Tensor> inputs, List<Node> nodes, List<Stage> stages, L
                 .flatMap(node -> node.op().weights().stream())
                 .distinct()
                 .toList();
+    }
+
+    /** Each KV cache, with the first op that uses it, whose shapes give its size. */
+    public Map<Op.Cache, Op.Attention> cacheUsers() {
+        Map<Op.Cache, Op.Attention> users = new LinkedHashMap<>();
+        for (Node node : nodes) {
+            if (node.op() instanceof Op.Attention attention && attention.cache() != null) {
+                users.putIfAbsent(attention.cache(), attention);
+            }
+        }
+        return users;
+    }
+
+    /** The keys and values of all its caches, in fp32. */
+    public long cacheBytes() {
+        return cacheUsers().values().stream()
+                .mapToLong(Op.Attention::cacheBytes)
+                .sum();
     }
 
     /** Equal, in any JVM, for graphs with the same ops, shapes, wiring and stages, whatever they are called. */

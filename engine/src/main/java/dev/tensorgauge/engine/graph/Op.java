@@ -221,6 +221,11 @@ public sealed interface Op {
             return query.rows() / batch;
         }
 
+        /** Its cache's keys and values, in fp32. */
+        public long cacheBytes() {
+            return cache == null ? 0 : 2L * Float.BYTES * batch * cache.capacity() * key.columns();
+        }
+
         public int keysPerSequence() {
             return cache == null ? queriesPerSequence() : cache.capacity();
         }

@@ -55,13 +55,7 @@ final class DecoderProgram extends Program {
         latest = new int[batch];
         generated = new int[batch][newTokens];
         int logitRows = newTokens > 0 ? 0 : prefills[longest].output().rows();
-        try {
-            network.backend()
-                    .requireRoom(2L * Float.BYTES * logitRows * decoder.vocabulary(), "the logits of this shape");
-        } catch (IllegalArgumentException tooLarge) {
-            close();
-            throw tooLarge;
-        }
+        requireHostRoom(2L * logitRows * decoder.vocabulary(), "the logits of this shape");
         flatLogits = new float[logitRows * decoder.vocabulary()];
         logits = new float[logitRows][decoder.vocabulary()];
     }

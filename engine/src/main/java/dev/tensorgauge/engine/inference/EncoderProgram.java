@@ -40,6 +40,7 @@ final class EncoderProgram extends Program {
         built.stream().map(Supplier::get).forEach(pass -> passes[pass.feed().length()] = pass);
         positionlessId = encoder.positionlessId().orElse(-1);
         pooling = new Pooling(network.sentences(), passes[longest].output().columns());
+        requireHostRoom(passes[longest].output().size(), "the hidden states of this shape");
         hidden = new float[passes[longest].output().size()];
         embeddings = new float[batch][pooling.outputWidth()];
     }

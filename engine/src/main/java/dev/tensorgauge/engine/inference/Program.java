@@ -1,6 +1,7 @@
 package dev.tensorgauge.engine.inference;
 
 import dev.tensorgauge.engine.arch.Feed;
+import dev.tensorgauge.engine.backend.Backend;
 import dev.tensorgauge.engine.backend.Plan;
 import dev.tensorgauge.engine.graph.Graph;
 import dev.tensorgauge.engine.graph.GraphBuilder;
@@ -8,13 +9,12 @@ import dev.tensorgauge.engine.graph.Node;
 import dev.tensorgauge.engine.graph.Op;
 import dev.tensorgauge.engine.graph.Stage;
 import dev.tensorgauge.engine.graph.Tensor;
+import dev.tensorgauge.internal.Heap;
 import dev.tensorgauge.model.OpTime;
 import dev.tensorgauge.model.TokenSink;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
@@ -52,24 +52,24 @@ public abstract sealed class Program implements AutoCloseable permits EncoderPro
 
     /** The keys and values that the plan keeps, in fp32. */
     public final OptionalLong kvCacheBytes() {
-        Map<Op.Cache, Long> caches = new HashMap<>();
-        for (Node node : Objects.requireNonNull(graph).nodes()) {
-            if (node.op() instanceof Op.Attention attention && attention.cache() != null) {
-                caches.put(
-                        attention.cache(),
-                        2L
-                                * Float.BYTES
-                                * attention.batch()
-                                * attention.keysPerSequence()
-                                * attention.key().columns());
-            }
-        }
-        return caches.values().stream().mapToLong(Long::longValue).reduce(Long::sum);
+        long bytes = Objects.requireNonNull(graph).cacheBytes();
+        return bytes == 0 ? OptionalLong.empty() : OptionalLong.of(bytes);
     }
 
     final void compile(GraphBuilder builder) {
         graph = builder.build();
         plan = network.backend().compile(graph);
+    }
+
+    /** Refuses the shape, and closes the plan, if the heap has no room for the host's copies of its results. */
+    final void requireHostRoom(long floats, String what) {
+        Backend backend = network.backend();
+        try {
+            Heap.requireRoom(Float.BYTES * floats, backend.device().isPresent() ? 0 : backend.bytesInUse(), what);
+        } catch (IllegalArgumentException tooLarge) {
+            close();
+            throw tooLarge;
+        }
     }
 
     final Plan plan() {
@@ -114,7 +114,14 @@ public abstract sealed class Program implements AutoCloseable permits EncoderPro
                         .mapToLong(network.scheme()::heldBytes)
                         .sum();
         }
-        return new OpTime(node.scope(), node.role(), node.op() instanceof Op.Linear, nanos, flops, bytes);
+        return new OpTime(
+                node.scope(),
+                node.op().getClass().getSimpleName(),
+                node.role(),
+                node.op() instanceof Op.Linear,
+                nanos,
+                flops,
+                bytes);
     }
 
     static int longest(int[][] sequences) {

@@ -4,12 +4,10 @@ import dev.tensorgauge.model.OpTime;
 import dev.tensorgauge.model.Replay;
 import dev.tensorgauge.model.Shape;
 import dev.tensorgauge.model.TokenSink;
+import dev.tensorgauge.model.TokenizedTexts;
 import dev.tensorgauge.model.Tokenizer;
 import dev.tensorgauge.model.Workload;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
@@ -55,40 +53,16 @@ public final class TokenWorkload implements Workload<int[][]> {
 
     /** Batches texts in the order given, each batch padded to its longest. */
     public static TokenWorkload replaying(Network network, Shape shape, List<String> texts, Tokenizer tokenizer) {
-        Map<String, Tokenizer.Tokens> encoded = new HashMap<>();
-        List<List<String>> dealt = Replay.batches(texts, shape.batchSize());
-        List<int[][]> batches = dealt.stream()
-                .map(batch -> batch.stream()
-                        .map(text ->
-                                encoded.computeIfAbsent(text, tokenizer::encode).ids())
-                        .toArray(int[][]::new))
-                .toList();
+        TokenizedTexts tokenized = new TokenizedTexts(texts, shape.batchSize(), tokenizer);
+        List<int[][]> batches = tokenized.batches();
         batches.forEach(batch -> network.check(batch, shape.newTokens()));
-        LongFunction<Optional<Replay>> replay = calls -> {
-            double real = 0;
-            double computed = 0;
-            for (int index = 0; index < batches.size(); index++) {
-                long times = Math.ceilDiv(calls - index, batches.size());
-                real += (double) times
-                        * Stream.of(batches.get(index))
-                                .mapToLong(ids -> ids.length)
-                                .sum();
-                computed += (double) times * shape.batchSize() * Program.longest(batches.get(index));
-            }
-            List<String> used =
-                    texts.subList(0, (int) Math.min(texts.size(), Math.min(calls, batches.size()) * shape.batchSize()));
-            int truncated = (int) used.stream()
-                    .filter(text -> Objects.requireNonNull(encoded.get(text)).truncated())
-                    .count();
-            return Optional.of(
-                    new Replay(used.size(), real / calls / shape.batchSize(), 1 - real / computed, truncated, false));
-        };
+
         Set<Integer> lengths = batches.stream().map(Program::longest).collect(Collectors.toSet());
         return new TokenWorkload(
                 network.compile(shape.batchSize(), lengths, shape.newTokens()),
                 (index, _) -> batches.get(index),
                 batches.size(),
-                replay);
+                calls -> Optional.of(tokenized.replay(calls)));
     }
 
     @Override

@@ -44,7 +44,7 @@ final class OriginalWeights implements WeightSource {
     OriginalWeights(Architecture architecture, TensorStore store) {
         this.store = store;
         prefix = architecture.prefix();
-        tied = architecture instanceof Decoder decoder && decoder.tiesHead() && !hasHeadOfItsOwn(decoder);
+        tied = architecture instanceof Decoder decoder && decoder.outline().tiesHead() && !hasHeadOfItsOwn(decoder);
         architecture.weights(tied).forEach((weight, origin) -> located.put(weight, locate(weight, origin)));
         refuseExtraLayers();
     }

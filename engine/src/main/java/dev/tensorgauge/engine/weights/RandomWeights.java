@@ -20,7 +20,7 @@ final class RandomWeights implements WeightSource {
     private final List<Weight> weights;
 
     RandomWeights(Architecture architecture) {
-        tied = architecture instanceof Decoder decoder && decoder.tiesHead();
+        tied = architecture instanceof Decoder decoder && decoder.outline().tiesHead();
         weights = List.copyOf(architecture.weights(tied).keySet());
     }
 

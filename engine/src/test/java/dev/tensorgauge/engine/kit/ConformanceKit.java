@@ -17,9 +17,6 @@ import dev.tensorgauge.engine.graph.Op;
 import dev.tensorgauge.engine.graph.Stage;
 import dev.tensorgauge.engine.graph.Tensor;
 import dev.tensorgauge.engine.graph.Weight;
-import dev.tensorgauge.engine.train.AdamW;
-import dev.tensorgauge.engine.train.Gradients;
-import dev.tensorgauge.engine.train.Tree;
 import dev.tensorgauge.engine.weights.Quantizer;
 import dev.tensorgauge.model.Role;
 import dev.tensorgauge.profile.LoadProfile;
@@ -29,7 +26,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
-import java.util.function.DoubleUnaryOperator;
 import java.util.function.IntUnaryOperator;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
@@ -44,18 +40,26 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** What every backend must pass: extend it, and say how to open one. */
 public abstract class ConformanceKit {
-    private static final double TOLERANCE = 5e-6;
+    static final double TOLERANCE = 5e-6;
     private static final float SENTINEL = -12_345;
 
-    private final Random random = new Random(1);
-    private final Reference reference = new Reference();
-    private final GraphBuilder graph = new GraphBuilder();
+    final Random random = new Random(1);
+    final Reference reference = new Reference();
+    final GraphBuilder graph = new GraphBuilder();
     private final Map<Tensor, IntUnaryOperator> indices = new HashMap<>();
     private Backend backend;
-    private Plan plan;
-    private double inputScale = 1;
+    Plan plan;
+    double inputScale = 1;
 
     protected abstract Backend open(int threads);
+
+    /**
+     * Whether a linear layer on so many rows rounds its input to its weights' 16 bits, as tensor cores need. The
+     * reference then does the same, and the tolerance stays as it is.
+     */
+    protected boolean roundsActivations(Encoding weights, int rows) {
+        return false;
+    }
 
     @BeforeEach
     void openBackend() {
@@ -97,23 +101,23 @@ public abstract class ConformanceKit {
         return weight(Weight.Kind.BIAS, Encoding.FP32, 1, columns);
     }
 
-    private Tensor indices(int rows, IntUnaryOperator valueOfRow) {
+    Tensor indices(int rows, IntUnaryOperator valueOfRow) {
         Tensor tensor = graph.indices(rows);
         indices.put(tensor, valueOfRow);
         return tensor;
     }
 
-    private void out(Op op) {
+    void out(Op op) {
         graph.output(graph.append(op));
     }
 
-    private Graph compile() {
+    Graph compile() {
         Graph built = graph.build();
         plan = backend.compile(built);
         return built;
     }
 
-    private void fillInputs(Graph built) {
+    void fillInputs(Graph built) {
         for (Tensor input : built.inputs()) {
             double[][] values = new double[input.rows()][input.columns()];
             for (int row = 0; row < values.length; row++) {
@@ -128,7 +132,7 @@ public abstract class ConformanceKit {
         }
     }
 
-    private void write(Tensor input, double[][] values) {
+    void write(Tensor input, double[][] values) {
         reference.tensors.put(input, values);
         double[] flat = flat(values);
         if (input.type() == Tensor.Type.INT) {
@@ -141,7 +145,7 @@ public abstract class ConformanceKit {
         }
     }
 
-    private float[] read(Tensor tensor) {
+    float[] read(Tensor tensor) {
         float[] values = new float[tensor.size() + 1];
         values[tensor.size()] = SENTINEL;
         if (tensor.type() == Tensor.Type.INT) {
@@ -162,7 +166,7 @@ public abstract class ConformanceKit {
     /**
      * Runs every stage twice, on other inputs the second time. Inputs and earlier outputs stand as each op's sentinels.
      */
-    private void check() {
+    void check() {
         graph.endStage("last");
         Graph built = compile();
         for (int replay = 0; replay < 2; replay++) {
@@ -191,8 +195,11 @@ public abstract class ConformanceKit {
     @ParameterizedTest
     @EnumSource(Encoding.class)
     void linear(Encoding encoding) {
+        reference.inputEncoding = (_, rows) -> roundsActivations(encoding, rows) ? encoding : Encoding.FP32;
         List<Activation> activations = List.of(Activation.values());
-        int[][] shapes = {{1, 1, 1}, {1, 130, 257}, {3, 65, 33}, {4, 64, 32}, {7, 17, 131}, {133, 70, 45}};
+        int[][] shapes = {
+            {1, 1, 1}, {1, 130, 257}, {3, 65, 33}, {4, 64, 32}, {7, 17, 131}, {133, 70, 45}, {40, 128, 256}
+        };
         for (int i = 0; i < shapes.length; i++) {
             int rows = shapes[i][0];
             Weight matrix = weight(Weight.Kind.MATRIX, encoding, shapes[i][1], shapes[i][2]);
@@ -242,6 +249,12 @@ public abstract class ConformanceKit {
     }
 
     @Test
+    void argMaxOfAVocabulary() {
+        out(new Op.ArgMax(graph.input(5, 9001)));
+        check();
+    }
+
+    @Test
     void rope() {
         Tensor positions = indices(6, _ -> random.nextInt(500));
         for (int[] sizes : new int[][] {{6, 3}, {70, 35}, {64, 16}}) {
@@ -265,7 +278,7 @@ public abstract class ConformanceKit {
     }
 
     @ParameterizedTest
-    @CsvSource({"1, 5", "13, 70", "64, 32", "131, 6"})
+    @CsvSource({"1, 5", "13, 70", "64, 32", "131, 6", "5, 128", "3, 256"})
     void attentionPaddedAndCausal(int length, int width) {
         Op.Heads heads = new Op.Heads(4, 2, width, (float) (1.5 / Math.sqrt(width)));
         attend(2, length, heads, null, row -> row < length ? length - 1 : length / 3);
@@ -288,77 +301,13 @@ public abstract class ConformanceKit {
     }
 
     @Test
-    void matMul() {
-        for (int form = 0; form < 4; form++) {
-            boolean turnA = form % 2 == 1;
-            boolean turnB = form > 1;
-            out(new Op.MatMul(
-                    turnA ? graph.input(130, 131) : graph.input(131, 130),
-                    turnA,
-                    turnB ? graph.input(67, 130) : graph.input(130, 67),
-                    turnB));
-        }
+    void attentionOverALongCache() {
+        Op.Heads heads = new Op.Heads(1, 1, 8, 0.5f);
+        Op.Cache cache = new Op.Cache("layer", 300);
+        attend(1, 299, heads, cache, row -> row);
+        graph.endStage("prefill");
+        attend(1, 1, heads, cache, _ -> 299);
         check();
-    }
-
-    @ParameterizedTest
-    @EnumSource(Activation.class)
-    void gradientsAgreeWithFiniteDifferences(Activation activation) {
-        inputScale = 0.7;
-        Tree<Tensor> parameters = Tree.of(Map.of(
-                "w",
-                Tree.leaf(graph.input(4, 4)),
-                "head",
-                Tree.of(Map.of("w", Tree.leaf(graph.input(3, 4)), "b", Tree.leaf(graph.input(1, 3))))));
-        // One weight is used twice, once of them transposed, and the residual sends a gradient two ways.
-        Tensor first = graph.activate(graph.matMul(graph.input(5, 4), parameters.get("w")), activation);
-        Tensor turned = graph.append(new Op.MatMul(parameters.get("w"), true, first, true));
-        Tensor logits = graph.add(
-                graph.append(new Op.MatMul(turned, true, parameters.get("head", "w"), true)),
-                parameters.get("head", "b"));
-        Tensor loss = graph.crossEntropy(
-                graph.add(logits, graph.activate(logits, activation)), indices(5, _ -> random.nextInt(3)));
-        Stage forward = graph.endStage("forward");
-        List<Tensor> gradients = Gradients.of(graph, loss, parameters).leaves();
-        gradients.forEach(graph::output);
-        Stage backward = graph.endStage("backward");
-        Graph built = compile();
-        fillInputs(built);
-        plan.run(forward);
-        plan.run(backward);
-        for (int i = 0; i < gradients.size(); i++) {
-            double[][] values = reference.tensors.get(parameters.leaves().get(i));
-            double[] slopes = IntStream.range(0, gradients.get(i).size())
-                    .mapToDouble(at -> {
-                        double[] row = values[at / values[0].length];
-                        double original = row[at % row.length];
-                        DoubleUnaryOperator lossAt = value -> {
-                            row[at % row.length] = value;
-                            reference.run(built.nodesOf(forward));
-                            row[at % row.length] = original;
-                            return reference.tensors.get(loss)[0][0];
-                        };
-                        return (lossAt.applyAsDouble(original + 1e-6) - lossAt.applyAsDouble(original - 1e-6)) / 2e-6;
-                    })
-                    .toArray();
-            assertThat(Tiny.relativeError(read(gradients.get(i)), slopes)).isLessThan(TOLERANCE);
-        }
-    }
-
-    @Test
-    void adamW() {
-        Tensor parameter = graph.input(1, 2);
-        Tensor gradient = graph.input(1, 2);
-        AdamW optimizer = new AdamW(graph, List.of(parameter), List.of(gradient), 0.1f, 0.5f);
-        compile();
-        write(parameter, new double[][] {{1, -2}});
-        for (double[] step : new double[][] {{0.5, -1}, {-0.25, 3}, {2, 0}}) {
-            write(gradient, new double[][] {step});
-            optimizer.step(plan);
-        }
-        // From torch.optim.AdamW(lr=0.1, weight_decay=0.5) on the same gradients.
-        assertThat(Tiny.relativeError(read(parameter), new double[] {0.6747582194987607, -1.7096490519920473}))
-                .isLessThan(TOLERANCE);
     }
 
     @Test

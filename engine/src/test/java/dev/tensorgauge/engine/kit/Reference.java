@@ -1,5 +1,6 @@
 package dev.tensorgauge.engine.kit;
 
+import dev.tensorgauge.engine.backend.Encoding;
 import dev.tensorgauge.engine.graph.Activation;
 import dev.tensorgauge.engine.graph.Node;
 import dev.tensorgauge.engine.graph.Op;
@@ -8,15 +9,21 @@ import dev.tensorgauge.engine.graph.Weight;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiFunction;
+import java.util.function.DoubleUnaryOperator;
 import java.util.function.IntToDoubleFunction;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Every op in plain double-precision loops, written to be obviously right. */
 final class Reference {
     final Map<Tensor, double[][]> tensors = new HashMap<>();
     final Map<Weight, double[][]> weights = new HashMap<>();
     private final Map<List<Object>, double[][]> cached = new HashMap<>();
+
+    /** What a linear layer with these weights, on so many rows, rounds its input to. */
+    BiFunction<Weight, Integer, Encoding> inputEncoding = (_, _) -> Encoding.FP32;
 
     private interface Cell {
         double at(int row, int column);
@@ -40,7 +47,11 @@ final class Reference {
     }
 
     private Cell cell(Op op) {
-        double[][] x = tensors.get(op.inputs().getFirst());
+        double[][] x = op instanceof Op.Linear linear
+                ? rounded(
+                        tensors.get(linear.x()),
+                        inputEncoding.apply(linear.weight(), linear.x().rows()))
+                : tensors.get(op.inputs().getFirst());
         double[][] y = tensors.get(op.inputs().getLast());
         double[][] w = op.weights().isEmpty() ? null : weights.get(op.weights().getFirst());
         return switch (op) {
@@ -93,6 +104,20 @@ final class Reference {
                         / x.length;
             default -> throw new IllegalArgumentException(op + " is checked by other means");
         };
+    }
+
+    private static double[][] rounded(double[][] values, Encoding encoding) {
+        DoubleUnaryOperator round =
+                switch (encoding) {
+                    case FP16 -> value -> Float.float16ToFloat(Float.floatToFloat16((float) value));
+                    case BF16 ->
+                        value -> Math.scalb(
+                                Math.rint(Math.scalb(value, 7 - Math.getExponent(value))), Math.getExponent(value) - 7);
+                    default -> value -> value;
+                };
+        return Stream.of(values)
+                .map(row -> DoubleStream.of(row).map(round).toArray())
+                .toArray(double[][]::new);
     }
 
     private double[][] attention(Op.Attention op) {

@@ -2,6 +2,7 @@ package dev.tensorgauge.tokenizers;
 
 import ai.djl.huggingface.tokenizers.HuggingFaceTokenizer;
 import ai.djl.util.Utils;
+import dev.tensorgauge.internal.Require;
 import dev.tensorgauge.internal.TextFiles;
 import dev.tensorgauge.model.Tokenizer;
 import java.io.ByteArrayInputStream;
@@ -73,6 +74,7 @@ public final class HuggingFaceTokenizers implements Tokenizer.Provider {
             if (closed) {
                 throw new IllegalStateException("the tokenizer is closed; open it again");
             }
+            Require.text(text);
             var encoding = tokenizer.encode(lowerCase ? text.toLowerCase(Locale.ROOT) : text);
             return new Tokens(
                     Arrays.stream(encoding.getIds()).mapToInt(Math::toIntExact).toArray(), encoding.exceedMaxLength());

@@ -1,12 +1,12 @@
-package dev.tensorgauge.stats;
+package dev.tensorgauge.internal;
 
 /** The beta distribution, from which Student's t and the binomial bounds follow. */
-final class Beta {
+public final class Beta {
     private static final double TINY = 1e-300;
 
     private Beta() {}
 
-    static double cdf(double x, double a, double b) {
+    public static double cdf(double x, double a, double b) {
         if (x <= 0 || x >= 1) {
             return x <= 0 ? 0 : 1;
         }
@@ -15,7 +15,7 @@ final class Beta {
         return x < (a + 1) / (a + b + 2) ? scale / a / fraction(x, a, b) : 1 - scale / b / fraction(1 - x, b, a);
     }
 
-    static double quantile(double probability, double a, double b) {
+    public static double quantile(double probability, double a, double b) {
         double low = 0;
         double high = 1;
         for (int step = 0; step < 70; step++) {

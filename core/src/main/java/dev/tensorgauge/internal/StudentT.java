@@ -1,4 +1,4 @@
-package dev.tensorgauge.stats;
+package dev.tensorgauge.internal;
 
 /** Student's t distribution. */
 public final class StudentT {

@@ -1,0 +1,117 @@
+package dev.tensorgauge.report;
+
+import static java.util.stream.Collectors.joining;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.tensorgauge.internal.Json;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** RFC 4180, a line for each row. Figures are unrounded, and an empty cell was not measured. */
+final class CsvWriter {
+    // Paths into a row's JSON, so that a column means just what the field does.
+    private static final List<String> FIELDS = List.of(
+            "model",
+            "status",
+            "reason",
+            "backend",
+            "compute",
+            "threads",
+            "precision",
+            "batch_size",
+            "sequence_length",
+            "new_tokens",
+            "iterations",
+            "latency_ms/p50",
+            "latency_ms/p95",
+            "latency_ms/p99",
+            "latency_ms/mean",
+            "latency_ms/min",
+            "latency_ms/max",
+            "latency_ms/std",
+            "confidence/median_ms/low",
+            "confidence/median_ms/high",
+            "throughput_samples_per_sec",
+            "tokens_per_sec",
+            "prepare_ms",
+            "first_call_ms",
+            "load/total_ms",
+            "generate/prefill_ms",
+            "generate/decode_ms",
+            "generate/decode_tokens_per_sec",
+            "memory/weights_bytes",
+            "memory/peak_rss_bytes",
+            "memory/rss_scope",
+            "memory/native_bytes",
+            "memory/heap_allocated_bytes_per_call",
+            "device/peak_used_bytes",
+            "device/joules_per_sample",
+            "accuracy/cosine_similarity",
+            "accuracy/rmse",
+            "accuracy/max_error",
+            "accuracy/loss",
+            "accuracy/batched_cosine_similarity",
+            "accuracy/non_finite_samples",
+            "accuracy/caveat",
+            "traffic/callers",
+            "traffic/offered_rate",
+            "traffic/errors",
+            "traffic/timeouts",
+            "traffic/rejected",
+            "traffic/overloaded",
+            "recommendation/score",
+            "budget/outcome",
+            "warnings");
+
+    private CsvWriter() {}
+
+    static String write(Report report) {
+        String header = Stream.concat(
+                        FIELDS.stream().map(field -> field.replace('/', '_')), Stream.of("too_few_samples_for"))
+                .collect(joining(",", "", "\r\n"));
+        return marked(header + report.results().stream().map(CsvWriter::line).collect(joining()));
+    }
+
+    static String write(ComparisonReport comparison) {
+        List<String> fields =
+                List.of("row", "figure", "baseline", "candidate", "ratio", "interval/low", "interval/high", "verdict");
+        return marked(String.join(",", fields).replace('/', '_') + "\r\n"
+                + comparison.changes().stream()
+                        .map(change -> cells(change, fields) + "\r\n")
+                        .collect(joining()));
+    }
+
+    private static String line(Result row) {
+        Set<String> doubtful = row.confidence() == null
+                ? Set.of()
+                : row.confidence().samplesNeeded().keySet();
+        return cells(row, FIELDS) + "," + text(String.join(" ", doubtful)) + "\r\n";
+    }
+
+    private static String cells(Object record, List<String> fields) {
+        JsonNode json = Json.tree(record);
+        return fields.stream().map(field -> cell(json.at("/" + field))).collect(joining(","));
+    }
+
+    private static String cell(JsonNode value) {
+        if (value.isNumber()) {
+            return Double.isFinite(value.doubleValue()) ? value.decimalValue().toPlainString() : "";
+        }
+        if (value.isArray()) {
+            return text(Json.items(value).map(JsonNode::asText).collect(joining(" | ")));
+        }
+        return value.isNull() ? "" : text(value.asText());
+    }
+
+    /** A spreadsheet would run a cell that begins like a formula; one set to semicolons starts a cell after each. */
+    private static String text(String value) {
+        String inert = value.replaceAll("(^|[;\\t\\r\\n])(?=[\\s\"]*[=+\\-@])", "$1'");
+        return inert.matches("[^,;\"\\s]*") ? inert : '"' + inert.replace("\"", "\"\"") + '"';
+    }
+
+    /** Excel reads UTF-8 only behind a byte order mark, which plain ASCII does without. */
+    private static String marked(String csv) {
+        return csv.chars().allMatch(letter -> letter < 128) ? csv : "\uFEFF" + csv;
+    }
+}

@@ -1,0 +1,85 @@
+package dev.tensorgauge.report;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.tensorgauge.internal.Units;
+import java.util.List;
+import java.util.Objects;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** GitHub's Markdown, for a pull request: the verdict, the warnings and the main table, with the rest folded away. */
+final class MarkdownWriter {
+    private static final Pattern MARKUP = Pattern.compile("[\\\\`*_\\[\\]<>|&~$]|^[-+=#]|(?<=^\\d{1,9})[.)](?= |$)|#$");
+
+    private final StringBuilder out = new StringBuilder();
+
+    private MarkdownWriter() {}
+
+    static String write(Report report) {
+        MarkdownWriter writer = new MarkdownWriter();
+        ModelSection.of(report).forEach(writer::section);
+        if (report.summary() != null && report.summary().deployment() != null) {
+            writer.block("", report.summary().deployment().memoryAdvice());
+        }
+        writer.block("", report.environment().toString().replace("\n", "; "));
+        return writer.out.toString().stripTrailing() + "\n";
+    }
+
+    static String write(ComparisonReport comparison) {
+        MarkdownWriter writer = new MarkdownWriter();
+        writer.block("### ", comparison.headline());
+        writer.list("**Warning:** ", comparison.warnings());
+        writer.table(comparison.table());
+        writer.list("", comparison.notes());
+        return writer.out.toString().stripTrailing() + "\n";
+    }
+
+    private void section(ModelSection section) {
+        block("### ", section.title());
+        section.verdictOrHeadline().forEach(line -> block("", line));
+        list("**Warning:** ", section.problems());
+        List<Table> tables = section.tables();
+        tables.stream().limit(1).forEach(this::table);
+        list("", section.notes());
+        if (tables.size() > 1) {
+            out.append("<details><summary>More figures</summary>\n\n");
+            for (Table table : tables.subList(1, tables.size())) {
+                block("#### ", table.title());
+                table(table);
+            }
+            out.append("</details>\n\n");
+        }
+    }
+
+    private void block(String mark, String text) {
+        out.append(mark).append(escape(text)).append("\n\n");
+    }
+
+    private void list(String mark, List<String> lines) {
+        lines.forEach(line -> out.append("- ").append(mark).append(escape(line)).append('\n'));
+        out.append(lines.isEmpty() ? "" : "\n");
+    }
+
+    private void table(Table table) {
+        if (!table.rows().isEmpty()) {
+            line(table.headings().stream());
+            out.append("|:--")
+                    .append("|--:".repeat(table.headings().size() - 1))
+                    .append("|\n");
+            table.rows().forEach(row -> line(row.stream().map(cell -> Objects.toString(cell, "-"))));
+            out.append('\n');
+        }
+    }
+
+    private void line(Stream<String> cells) {
+        out.append(cells.map(MarkdownWriter::escape).collect(joining(" | ", "| ", " |\n")));
+    }
+
+    /** No backslash stops GitHub from notifying an @name, linking a #1 or an address, or drawing an :emoji:, but a comment inside one does. */
+    private static String escape(String text) {
+        return MARKUP.matcher(Units.printable(text).strip())
+                .replaceAll("\\\\$0")
+                .replaceAll("(?i)[@#](?=\\w)|:(?=//|[a-z\\\\_+-]+:)|www(?=\\.)", "$0<!---->");
+    }
+}

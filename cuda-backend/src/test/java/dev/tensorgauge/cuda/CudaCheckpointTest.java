@@ -1,0 +1,67 @@
+package dev.tensorgauge.cuda;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.tensorgauge.engine.Pretrained;
+import dev.tensorgauge.engine.Session;
+import dev.tensorgauge.engine.kit.CheckpointKit;
+import dev.tensorgauge.engine.kit.Tiny;
+import dev.tensorgauge.model.Variant;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+
+@Tag(TestDouble.TAG)
+@ExtendWith(TestDouble.class)
+class CudaCheckpointTest extends CheckpointKit {
+    @Override
+    protected String backend() {
+        return "cuda";
+    }
+
+    @Test
+    void virtualThreadsLoadRunAndCloseAtOnce() throws Exception {
+        int[] ids = Tiny.expected("llama3", "/ids/0", int[].class);
+        int[] expected = Arrays.copyOf(Tiny.expected("llama3", "/greedy/0", int[].class), 3);
+        Callable<int[]> task = () -> {
+            try (Session session = Pretrained.of(Tiny.folder("llama3")).open(new Variant("cuda", null, null))) {
+                Thread.sleep(1);
+                CudaProbe.of(0).synchronize();
+                return session.generate(3, ids)[0];
+            }
+        };
+        try (ExecutorService threads = Executors.newVirtualThreadPerTaskExecutor()) {
+            for (Future<int[]> tokens : threads.invokeAll(Collections.nCopies(6, task))) {
+                assertThat(tokens.get()).isEqualTo(expected);
+            }
+        }
+    }
+
+    @Test
+    void closingDuringARunEndsItWithAnException() throws Exception {
+        Session session = Pretrained.of(Tiny.folder("gpt2")).open(new Variant("cuda", null, null));
+        CountDownLatch running = new CountDownLatch(1);
+        CompletableFuture<Void> calls = CompletableFuture.runAsync(() -> {
+            while (true) {
+                session.generate(8, new int[] {1, 2, 3});
+                running.countDown();
+            }
+        });
+        var _ = calls.whenComplete((_, _) -> running.countDown());
+        running.await();
+        session.close();
+        assertThatThrownBy(calls::join)
+                .cause()
+                .isInstanceOf(IllegalStateException.class)
+                .hasMessageContaining("closed");
+    }
+}

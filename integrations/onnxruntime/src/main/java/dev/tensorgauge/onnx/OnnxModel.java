@@ -1,0 +1,268 @@
+package dev.tensorgauge.onnx;
+
+import static java.util.Objects.requireNonNull;
+
+import ai.onnxruntime.OrtException;
+import ai.onnxruntime.OrtSession;
+import dev.tensorgauge.internal.Json;
+import dev.tensorgauge.internal.Require;
+import dev.tensorgauge.model.Axis;
+import dev.tensorgauge.model.LoadedModel;
+import dev.tensorgauge.model.Model;
+import dev.tensorgauge.model.ModelFactory;
+import dev.tensorgauge.model.ModelRecipe;
+import dev.tensorgauge.model.Precision;
+import dev.tensorgauge.model.Shape;
+import dev.tensorgauge.model.Variant;
+import dev.tensorgauge.profile.LoadProfile;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An ONNX model, measured on the ONNX Runtime of your class path. Immutable.
+ *
+ * <pre>{@code
+ * Benchmark.of(OnnxModel.of(Path.of("model.onnx"))).batchSizes(1, 8).run();
+ * }</pre>
+ *
+ * <p>Inputs are made from the names, types and axes that the model declares. Texts need the dependency
+ * {@code tensorgauge-tokenizers} and a {@code tokenizer.json}, which is found beside the file or a folder above it.
+ */
+public final class OnnxModel implements Model {
+    private static final String BACKEND = "onnxruntime";
+
+    /** The key of a lone file, whose precision nobody has named. */
+    private static final String UNNAMED = "";
+
+    private final Description description;
+    private final @Nullable OrtSession givenSession;
+    private final @Nullable Options options;
+    private @Nullable InputMaker inputs;
+
+    /** Sets up each session that is opened, with an execution provider say. */
+    @FunctionalInterface
+    public interface Options {
+        void apply(OrtSession.SessionOptions options) throws OrtException;
+    }
+
+    /** All that a fresh JVM needs. */
+    private record Description(
+            String name,
+            Map<String, String> files,
+            @Nullable String tokenizer,
+            Map<String, Integer> dimensions) {}
+
+    private OnnxModel(Description description, @Nullable OrtSession givenSession, @Nullable Options options) {
+        Require.named(description.name(), "the model's name");
+        this.description = description;
+        this.givenSession = givenSession;
+        this.options = options;
+    }
+
+    /** One file. Its rows have no precision, since a file doesn't say. */
+    public static OnnxModel of(Path file) {
+        return ofFiles(file.toString(), Map.of(UNNAMED, file));
+    }
+
+    /** Files of one model by their precision: variants for a suite, accuracy, a comparison or a search. */
+    public static OnnxModel of(String name, Map<Precision, Path> files) {
+        Require.atLeast(1, files.size(), "the count of files");
+        return ofFiles(
+                name,
+                files.entrySet().stream()
+                        .collect(Collectors.toMap(file -> file.getKey().name(), Map.Entry::getValue)));
+    }
+
+    /** A session of your own, which stays open. It can't be forked, and has no load time or time by op. */
+    public static OnnxModel of(String name, OrtSession session) {
+        return new OnnxModel(new Description(name, Map.of(), null, Map.of()), requireNonNull(session), null);
+    }
+
+    private static OnnxModel ofFiles(String name, Map<String, Path> files) {
+        Map<String, String> paths = new TreeMap<>();
+        files.forEach(
+                (precision, file) -> paths.put(precision, OnnxFile.checked(file).toString()));
+        String tokenizer = paths.values().stream()
+                .flatMap(path -> OnnxFile.tokenizerNear(Path.of(path)).stream())
+                .map(Path::toString)
+                .findFirst()
+                .orElse(null);
+        return new OnnxModel(new Description(name, paths, tokenizer, Map.of()), null, null);
+    }
+
+    public OnnxModel withTokenizer(Path tokenizerJson) {
+        if (!Files.isRegularFile(tokenizerJson)) {
+            throw new IllegalArgumentException(tokenizerJson + " is not a file; give a tokenizer.json");
+        }
+        String path = tokenizerJson.toAbsolutePath().toString();
+        return new OnnxModel(
+                new Description(name(), description.files(), path, description.dimensions()), givenSession, options);
+    }
+
+    /** Sizes a dynamic axis by its name, such as "height", or if it has none as "input[2]". */
+    public OnnxModel withDimension(String axis, int size) {
+        Map<String, Integer> sizes = new TreeMap<>(description.dimensions());
+        sizes.put(Require.named(axis, "the axis"), Require.atLeast(0, size, "the size of " + axis));
+        return new OnnxModel(
+                new Description(name(), description.files(), description.tokenizer(), sizes), givenSession, options);
+    }
+
+    /** Your own session options; the run sets the thread count after them. To fork it, call this in a {@link ModelFactory}. */
+    public OnnxModel withOptions(Options options) {
+        if (givenSession != null) {
+            throw new IllegalArgumentException(
+                    name() + " is an open session, which has its options already; give a file");
+        }
+        return new OnnxModel(description, null, requireNonNull(options));
+    }
+
+    @Override
+    public boolean profilesOnACopy() {
+        return givenSession == null;
+    }
+
+    @Override
+    public boolean takesSequenceLength() {
+        return inputs().takesAnyLength();
+    }
+
+    /** Those that have a file. */
+    @Override
+    public List<Precision> precisions() {
+        return description.files().keySet().stream()
+                .filter(name -> !name.equals(UNNAMED))
+                .map(Precision::of)
+                .sorted(Comparator.comparing(precision -> !precision.equals(Precision.FP32)))
+                .toList();
+    }
+
+    /** The only batch size that it takes, if it has no dynamic batch axis. */
+    public OptionalInt fixedBatchSize() {
+        return inputs().fixedBatch();
+    }
+
+    @Override
+    public String name() {
+        return description.name();
+    }
+
+    @Override
+    public Set<Axis> axes() {
+        Set<Axis> axes = EnumSet.of(Axis.TEXTS);
+        if (givenSession == null) {
+            axes.add(Axis.THREADS);
+        }
+        if (!precisions().isEmpty()) {
+            axes.add(Axis.PRECISION);
+        }
+        return axes;
+    }
+
+    @Override
+    public Variant complete(Variant variant) {
+        // Left to itself, ONNX Runtime counts the machine's cores and not the container's. A user's options may set
+        // them.
+        Integer usualThreads =
+                givenSession == null && options == null ? Runtime.getRuntime().availableProcessors() : null;
+        return new Variant(
+                BACKEND,
+                variant.precision() != null || precisions().isEmpty()
+                        ? variant.precision()
+                        : precisions().get(0),
+                variant.threads() != null ? variant.threads() : usualThreads);
+    }
+
+    @Override
+    public Shape complete(Shape shape) {
+        return inputs().complete(shape);
+    }
+
+    @Override
+    public void check(Variant variant, Shape shape) {
+        if (givenSession == null) {
+            fileOf(complete(variant));
+        }
+        inputs().check(shape);
+    }
+
+    @Override
+    public LoadedModel load(Variant asked, LoadProfile profile) throws OrtException {
+        Variant variant = complete(asked);
+        SharedSession session = givenSession != null
+                ? SharedSession.borrow(givenSession)
+                : SharedSession.open(fileOf(variant), optionsFor(variant.threads()), profile);
+        try {
+            Path tokenizer = description.tokenizer() == null ? null : Path.of(description.tokenizer());
+            return new LoadedOnnx(
+                    session, new InputMaker(name(), session.inputs(), description.dimensions()), tokenizer);
+        } catch (RuntimeException | OrtException failure) {
+            session.close();
+            throw failure;
+        }
+    }
+
+    private Options optionsFor(@Nullable Integer threads) {
+        return settings -> {
+            if (options != null) {
+                options.apply(settings);
+            }
+            if (threads != null) {
+                settings.setIntraOpNumThreads(threads);
+            }
+        };
+    }
+
+    private Path fileOf(Variant variant) {
+        String file = description.files().get(Objects.toString(variant.precision(), UNNAMED));
+        if (file == null) {
+            throw new IllegalArgumentException(
+                    name() + " has no file for " + variant.precision() + "; use one of " + precisions());
+        }
+        return Path.of(file);
+    }
+
+    /** Only a session tells a file's inputs, so the first question opens one, unoptimized, and closes it again. */
+    private synchronized InputMaker inputs() {
+        if (inputs == null) {
+            Options quick = settings -> {
+                optionsFor(1).apply(settings);
+                settings.setOptimizationLevel(OrtSession.SessionOptions.OptLevel.NO_OPT);
+            };
+            try (SharedSession session = givenSession != null
+                    ? SharedSession.borrow(givenSession)
+                    : SharedSession.open(fileOf(complete(Variant.DEFAULT)), quick, LoadProfile.off())) {
+                inputs = new InputMaker(name(), session.inputs(), description.dimensions());
+            } catch (OrtException e) {
+                throw new IllegalStateException("could not read the inputs of " + name() + ": " + e.getMessage(), e);
+            }
+        }
+        return inputs;
+    }
+
+    @Override
+    public Optional<ModelRecipe> recipe() {
+        return givenSession != null || options != null
+                ? Optional.empty()
+                : Optional.of(new ModelRecipe(Factory.class.getName(), List.of(Json.write(description))));
+    }
+
+    /** Rebuilds a model in a fork, from the argument of its {@link #recipe}. */
+    public static final class Factory implements ModelFactory {
+        @Override
+        public Model create(List<String> arguments) {
+            return new OnnxModel(
+                    Json.read(String.join("", arguments), Description.class, "an ONNX model's recipe"), null, null);
+        }
+    }
+}

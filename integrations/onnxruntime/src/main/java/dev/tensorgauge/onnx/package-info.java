@@ -1,0 +1,5 @@
+/** Models that ONNX Runtime runs. */
+@NullMarked
+package dev.tensorgauge.onnx;
+
+import org.jspecify.annotations.NullMarked;
