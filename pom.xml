@@ -229,7 +229,6 @@
             <artifactId>maven-javadoc-plugin</artifactId>
             <version>3.12.0</version>
             <configuration>
-              <legacyMode>true</legacyMode>
               <doclint>all,-missing</doclint>
               <quiet>true</quiet>
               <detectOfflineLinks>false</detectOfflineLinks>

@@ -19,8 +19,7 @@ if [ ! -f "$old/built" ]; then
   git archive "$commit" | tar -x -C "$old"
   (cd "$old" && mvn -B -q -Dquick -DskipTests -pl "$(IFS=, && echo "${modules[*]}")" -am package && touch built)
 fi
-mvn -B -q -N dependency:copy -Dartifact=com.github.siom79.japicmp:japicmp:0.27.0:jar:jar-with-dependencies \
-  -DoutputDirectory="$cache"
+mvn -B -q -f .ci/japicmp.xml org.apache.maven.plugins:maven-dependency-plugin:3.9.0:build-classpath -Dmdep.outputFile="$cache/japicmp"
 
 jars() {
   for module in "${modules[@]}"; do
@@ -29,6 +28,6 @@ jars() {
 }
 old_jars=$(jars "$old")
 new_jars=$(jars .)
-java -jar "$cache"/japicmp-0.27.0-jar-with-dependencies.jar --old "$old_jars" --new "$new_jars" \
+java -cp "$(cat "$cache/japicmp")" japicmp.JApiCmp --old "$old_jars" --new "$new_jars" \
   --exclude "$(printf 'dev.tensorgauge.%s;' "${unexported[@]}" | sed 's/;$//')" --ignore-missing-classes \
   --only-incompatible --error-on-binary-incompatibility --error-on-source-incompatibility

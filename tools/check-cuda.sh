@@ -9,7 +9,7 @@ double=$PWD/cuda-backend/target/double
 
 python3 tools/make_ptx.py "$kit" --check
 make -s -j2 -C cuda-backend/src/test/native KIT="$kit" OUT="$double"
-mvn -B -pl cuda-backend -am -Dcuda.kit="$kit" -Dgroups=cuda package
+mvn -B -Dquick -pl cuda-backend -am -Dcuda.kit="$kit" -Dgroups=cuda package
 
 archive=$(tools/pack-gpu-checks.sh)
 host=$(mktemp -d)

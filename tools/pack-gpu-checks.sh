@@ -11,7 +11,7 @@ target=cuda-backend/target
 folder=$target/gpu-checks
 most_bytes=$((60 << 20))
 
-mvn -B -q -pl cuda-backend -am -DskipTests -Pgpu-archive package >&2
+mvn -B -q -Dquick -pl cuda-backend -am -DskipTests -Pgpu-archive package >&2
 rm -rf "$folder"
 mkdir -p "$folder/engine/src/test/resources"
 "$jdk/bin/jlink" --add-modules java.base,java.logging,java.management,java.xml,jdk.management,jdk.jfr \
