@@ -225,10 +225,36 @@
               </execution>
             </executions>
           </plugin>
+          <!-- Javadoc runs on the class path, without module-info: Maven on Java 17 can't read a descriptor built for 25. -->
+          <plugin>
+            <artifactId>maven-resources-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>javadoc-sources</id>
+                <phase>prepare-package</phase>
+                <goals>
+                  <goal>copy-resources</goal>
+                </goals>
+                <configuration>
+                  <outputDirectory>${project.build.directory}/javadoc-sources</outputDirectory>
+                  <resources>
+                    <resource>
+                      <directory>src/main/java</directory>
+                      <includes>
+                        <include>dev/**</include>
+                      </includes>
+                    </resource>
+                  </resources>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
           <plugin>
             <artifactId>maven-javadoc-plugin</artifactId>
             <version>3.12.0</version>
             <configuration>
+              <legacyMode>true</legacyMode>
+              <sourcepath>${project.build.directory}/javadoc-sources</sourcepath>
               <doclint>all,-missing</doclint>
               <quiet>true</quiet>
               <detectOfflineLinks>false</detectOfflineLinks>
