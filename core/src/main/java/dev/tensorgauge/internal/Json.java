@@ -178,10 +178,10 @@ public final class Json {
     public static <T> T readVersioned(String json, int newest, Class<T> type, String what) {
         JsonNode tree = parse(json, what);
         JsonNode version = tree.path("format_version");
-        if (!version.isInt() || version.intValue() < 1) {
+        if (!version.canConvertToExactIntegral() || version.doubleValue() < 1) {
             throw new IllegalArgumentException(what + " has no format_version; give a file that Tensorgauge wrote");
         }
-        if (version.intValue() > newest) {
+        if (version.doubleValue() > newest) {
             throw new IllegalArgumentException(what + " has format version " + version
                     + ", and this release reads up to " + newest + "; upgrade Tensorgauge");
         }
