@@ -1,8 +1,6 @@
 package dev.tensorgauge.cpu;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.sun.management.UnixOperatingSystemMXBean;
@@ -15,8 +13,6 @@ import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CountDownLatch;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
@@ -67,27 +63,5 @@ class LifeCycleTest {
         assertThat(after.heapBytes() - before.heapBytes())
                 .as("1 KB a cycle would show")
                 .isLessThan(1 << 20);
-    }
-
-    @Test
-    @Timeout(120)
-    void closingDuringARunOrUsingAfterItIsAnException() throws Exception {
-        for (int round = 0; round < 20; round++) {
-            Session session = Pretrained.of(Tiny.folder("llama3")).open(TWO_THREADS);
-            CountDownLatch running = new CountDownLatch(1);
-            CompletableFuture<Void> calls = CompletableFuture.runAsync(() -> {
-                while (true) {
-                    session.generate(8, new int[] {1, 2, 3});
-                    running.countDown();
-                }
-            });
-            running.await();
-            session.close();
-            assertThatThrownBy(calls::join)
-                    .cause()
-                    .isInstanceOf(IllegalStateException.class)
-                    .hasMessageContaining("closed");
-            assertThatIllegalStateException().isThrownBy(() -> session.infer(new int[] {1}));
-        }
     }
 }

@@ -1,7 +1,6 @@
 package dev.tensorgauge.cuda;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tensorgauge.engine.Pretrained;
 import dev.tensorgauge.engine.Session;
@@ -11,8 +10,6 @@ import dev.tensorgauge.model.Variant;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.concurrent.Callable;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
@@ -44,24 +41,5 @@ class CudaCheckpointTest extends CheckpointKit {
                 assertThat(tokens.get()).isEqualTo(expected);
             }
         }
-    }
-
-    @Test
-    void closingDuringARunEndsItWithAnException() throws Exception {
-        Session session = Pretrained.of(Tiny.folder("gpt2")).open(new Variant("cuda", null, null));
-        CountDownLatch running = new CountDownLatch(1);
-        CompletableFuture<Void> calls = CompletableFuture.runAsync(() -> {
-            while (true) {
-                session.generate(8, new int[] {1, 2, 3});
-                running.countDown();
-            }
-        });
-        var _ = calls.whenComplete((_, _) -> running.countDown());
-        running.await();
-        session.close();
-        assertThatThrownBy(calls::join)
-                .cause()
-                .isInstanceOf(IllegalStateException.class)
-                .hasMessageContaining("closed");
     }
 }

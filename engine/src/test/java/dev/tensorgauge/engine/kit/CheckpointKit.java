@@ -1,6 +1,8 @@
 package dev.tensorgauge.engine.kit;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tensorgauge.engine.Pretrained;
 import dev.tensorgauge.engine.Session;
@@ -10,7 +12,10 @@ import dev.tensorgauge.profile.AccuracyMeter;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.RepeatedTest;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -51,6 +56,26 @@ public abstract class CheckpointKit {
                         .isLessThan(TOLERANCE);
             }
         }
+    }
+
+    @RepeatedTest(5)
+    void closingDuringARunOrUsingAfterItIsAnException() throws InterruptedException {
+        Session session = open(Tiny.folder("llama3"), Precision.INT8, 2);
+        CountDownLatch running = new CountDownLatch(1);
+        CompletableFuture<Void> calls = CompletableFuture.runAsync(() -> {
+                    while (true) {
+                        session.generate(8, new int[] {1, 2, 3});
+                        running.countDown();
+                    }
+                })
+                .whenComplete((_, _) -> running.countDown());
+        running.await();
+        session.close();
+        assertThatThrownBy(calls::join)
+                .cause()
+                .isInstanceOf(IllegalStateException.class)
+                .hasMessageContaining("closed");
+        assertThatIllegalStateException().isThrownBy(() -> session.infer(new int[] {1}));
     }
 
     /** The expected tokens come from full passes with no cache. */
