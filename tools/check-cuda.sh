@@ -9,8 +9,7 @@ double=$PWD/cuda-backend/target/double
 
 python3 tools/make_ptx.py "$kit" --check
 make -s -j2 -C cuda-backend/src/test/native KIT="$kit" OUT="$double"
-# The two kits run from the archive, below.
-mvn -B -Dquick -pl cuda-backend -am -Dcuda.kit="$kit" -Dgroups=cuda -Dtest='*Test,!Cuda*Test' package
+mvn -B -Dquick -pl cuda-backend -am -Dcuda.kit="$kit" -Dgroups=cuda package
 
 archive=$(tools/pack-gpu-checks.sh)
 host=$(mktemp -d)

@@ -1,9 +1,11 @@
 package dev.tensorgauge.examples;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import dev.tensorgauge.profile.Section;
+import dev.tensorgauge.run.ForkOptions;
 import java.io.ByteArrayOutputStream;
 import java.io.PrintStream;
 import java.nio.charset.StandardCharsets;
@@ -44,7 +46,20 @@ class LessonsTest {
         Path logs = Files.createDirectories(Path.of("target/training-logs"));
         Stream.of(logs.toFile().listFiles())
                 .forEach(old -> assertThat(old.delete()).isTrue());
-        String out = run(() -> Lesson03TrainingLoop.main(new String[] {logs.toString()}));
+        // Its leak verdict is of the whole heap, so it gets a JVM to itself, whose collections leave no garbage behind.
+        Process lesson = new ProcessBuilder(
+                        ForkOptions.inherited().java().toString(),
+                        "--add-modules=jdk.incubator.vector",
+                        "-XX:+UseSerialGC",
+                        "-XX:MarkSweepAlwaysCompactCount=1",
+                        "-cp",
+                        System.getProperty("java.class.path"),
+                        Lesson03TrainingLoop.class.getName(),
+                        logs.toString())
+                .redirectErrorStream(true)
+                .start();
+        String out = new String(lesson.getInputStream().readAllBytes(), UTF_8);
+        assertThat(lesson.waitFor()).as(out).isZero();
         assertThat(out)
                 .contains("1000 steps", "falling", "backward", "optimizer", "leaks: heap stable")
                 .containsPattern("accuracy (9\\d|100)");
