@@ -8,8 +8,10 @@ kit=$(tools/cuda-kit.sh)
 double=$PWD/cuda-backend/target/double
 
 python3 tools/make_ptx.py "$kit" --check
+rm -f cuda-backend/target/launches.txt
 make -s -j2 -C cuda-backend/src/test/native KIT="$kit" OUT="$double"
 mvn -B -Dquick -pl cuda-backend -am -Dcuda.kit="$kit" -Dgroups=cuda package
+cat cuda-backend/target/launches.txt
 
 archive=$(tools/pack-gpu-checks.sh)
 host=$(mktemp -d)

@@ -1,8 +1,9 @@
-// What all kernels share: wide loads, warp reductions, 16-bit floats and activations.
+// What all kernels share: 16-bit floats, reductions, activations, and which part of the work is a thread's.
 #pragma once
 
 #define KERNEL extern "C" __global__ void
 #define HELPER static __device__ __forceinline__
+#define METHOD __device__ __forceinline__
 
 using Index = long long;
 
@@ -12,6 +13,7 @@ constexpr unsigned ALL_LANES = 0xffffffffu;
 // In the order of the Java enums of these names.
 enum Encoding { FP32, FP16, BF16, INT8, INT4 };
 enum Activation { NONE, RELU, GELU, GELU_TANH, SILU };
+enum Reduction { SUM, MAX };
 
 extern __shared__ __align__(16) float shared[];
 
@@ -37,43 +39,25 @@ HELPER unsigned short toBf16(float value) {
   return value != value ? 0x7fc0 : (bits + 0x7fff + (bits >> 16 & 1)) >> 16;
 }
 
+HELPER unsigned short to16Bits(float value, int encoding) { return encoding == FP16 ? toFp16(value) : toBf16(value); }
+
 HELPER float minusInfinity() { return __uint_as_float(0xff800000u); }
 
-HELPER Index threadOfGrid() { return Index(blockIdx.x) * blockDim.x + threadIdx.x; }
+// Where a running softmax starts. From minus infinity, a thread that sees no key would subtract it from itself.
+constexpr float LOWEST = -3.402823466e38f;
 
-struct Quad {
-  float at[4];
+// The host keeps a grid under 2^32 threads, because a 64-bit division would cost more than most kernels' work.
+HELPER unsigned threadOfGrid() { return blockIdx.x * blockDim.x + threadIdx.x; }
+
+struct Cell {
+  unsigned row;
+  int column;
 };
 
-HELPER bool isWholeQuad(const float* array, Index i, Index length) {
-  return i + 4 <= length && (reinterpret_cast<unsigned long long>(array + i) & 15) == 0;
-}
-
-// Four values from i on, in one 16-byte load where they allow it. Past the end they read as zero.
-HELPER Quad load4(const float* array, Index i, Index length) {
-  if (isWholeQuad(array, i, length)) {
-    float4 wide = *reinterpret_cast<const float4*>(array + i);
-    return {{wide.x, wide.y, wide.z, wide.w}};
-  }
-  Quad quad;
-#pragma unroll
-  for (int j = 0; j < 4; j++) quad.at[j] = i + j < length ? array[i + j] : 0.0f;
-  return quad;
-}
-
-HELPER void store4(float* array, Index i, Index length, Quad quad) {
-  if (isWholeQuad(array, i, length)) {
-    *reinterpret_cast<float4*>(array + i) = float4{quad.at[0], quad.at[1], quad.at[2], quad.at[3]};
-    return;
-  }
-#pragma unroll
-  for (int j = 0; j < 4; j++) {
-    if (i + j < length) array[i + j] = quad.at[j];
-  }
-}
-
-HELPER float dot(Quad a, Quad b) {
-  return (a.at[0] * b.at[0] + a.at[1] * b.at[1]) + (a.at[2] * b.at[2] + a.at[3] * b.at[3]);
+// Where this thread starts, if each takes a run of so many columns in one row.
+HELPER Cell cellOfThread(int columns, int run) {
+  unsigned runs = (columns + run - 1) / run;
+  return {threadOfGrid() / runs, int(threadOfGrid() % runs) * run};
 }
 
 // Every lane gets the result, summed in a fixed order.
@@ -87,6 +71,16 @@ HELPER float warpMax(float value) {
 #pragma unroll
   for (int step = WARP / 2; step > 0; step /= 2) value = fmaxf(value, __shfl_xor_sync(ALL_LANES, value, step));
   return value;
+}
+
+// Every thread gets the result. `ofWarp` is a shared float for each warp, which no other call may use.
+HELPER float blockSum(float value, float* ofWarp) {
+  value = warpSum(value);
+  if (blockDim.x == WARP) return value;
+  int lane = threadIdx.x % WARP;
+  if (lane == 0) ofWarp[threadIdx.x / WARP] = value;
+  __syncthreads();  // Every warp's sum is there.
+  return warpSum(lane < int(blockDim.x / WARP) ? ofWarp[lane] : 0.0f);
 }
 
 HELPER float activate(float x, int activation) {

@@ -1,91 +1,127 @@
-"""Takes turns with the Java command in its arguments, at fp16 on seeded weights, and prints a table of both."""
+"""Takes turns with GpuBenchmark, and prints a table of its times and PyTorch's.
 
-import json
+usage: beside_pytorch.py GROUP JAVA_COMMAND...
+"""
+
+import os
 import statistics
 import subprocess
 import sys
 import time
-from collections.abc import Callable
-from pathlib import Path
-from typing import Any
+import traceback
+from typing import NamedTuple
 
+import pytorch_calls
 import torch
 import transformers
 
-GEMM_SIZE = 8192
-ENCODER = "minilm-l6"
-DECODER = "smollm2-135m"
-LENGTH = 128
-NEW_TOKENS = 32
-ROUNDS = 5
-SECONDS = 2
+ROUNDS = int(os.environ.get("ROUNDS", "5"))
+WARM_SECONDS = 0.1
+TIMED_SECONDS = 0.25
+NEW_TOKENS = 16
+MINILM, BERT, SMOLLM, LLAMA = "minilm-l6", "models/bert-base", "smollm2-135m", "models/llama-8b-4-layers"
 
 
-def seeded(preset: str, kind: Any) -> Any:
-    presets = json.loads(Path("presets.json").read_text())
-    config = presets[preset]["config"]
-    return kind.from_config(transformers.AutoConfig.for_model(**config)).half().cuda().eval()
+class Workload(NamedTuple):
+    """The precision is ours, since PyTorch has no quantized kernels of its own. The target is over PyTorch eager."""
+
+    kind: str
+    model: str
+    precision: str
+    batch: int
+    length: int
+    target: float | None = None
+
+    def pytorch(self) -> tuple[pytorch_calls.Sampler, pytorch_calls.Sampler]:
+        if self.kind == "gemm":
+            return pytorch_calls.gemm(self.length)
+        if self.kind == "decode":
+            return pytorch_calls.decode(self.model, self.batch, self.length, NEW_TOKENS)
+        calls = pytorch_calls.encode if self.kind == "encode" else pytorch_calls.prefill
+        return calls(self.model, self.batch, self.length)
+
+    def label(self) -> str:
+        return f"{self.model.removeprefix('models/')} {self.precision}, {self.kind} {self.batch}×{self.length}"
 
 
-def timed(call: Callable[[], Any]) -> list[float]:
-    start = time.perf_counter()
-    call()
-    torch.cuda.synchronize()
-    return [1e3 * (time.perf_counter() - start)]
+GROUPS = {
+    "encoders": [
+        Workload("gemm", "linear", "fp16", 8192, 8192, 0.95),
+        Workload("encode", MINILM, "fp16", 1, 128, 2),
+        Workload("encode", MINILM, "fp16", 32, 128),
+        Workload("encode", BERT, "fp16", 32, 128, 1),
+        Workload("encode", BERT, "int4", 32, 128),
+    ],
+    "decoders": [
+        Workload("decode", SMOLLM, "fp16", 1, 128, 2),
+        Workload("decode", SMOLLM, "fp16", 1, 4096, 2),
+        Workload("prefill", SMOLLM, "fp16", 1, 4096),
+        Workload("decode", SMOLLM, "int4", 1, 128),
+    ],
+    "wide-decoder": [
+        Workload("decode", LLAMA, "fp16", 1, 4096),
+        Workload("prefill", LLAMA, "fp16", 1, 1024),
+        Workload("decode", LLAMA, "int4", 1, 4096),
+        Workload("prefill", LLAMA, "int4", 1, 1024),
+    ],
+}
 
 
-def median_millis(sample: Callable[[], list[float]]) -> float:
-    """Warms for as long as it then measures."""
-    for _ in range(2):
-        times: list[float] = []
-        end = time.perf_counter() + SECONDS
+def median_millis(sample: pytorch_calls.Sampler) -> float:
+    """As GpuBenchmark takes ours."""
+    for seconds in (WARM_SECONDS, TIMED_SECONDS):
+        end = time.perf_counter() + seconds
+        times = sample()
         while time.perf_counter() < end:
             times += sample()
     return statistics.median(times)
 
 
-def token_gaps(decoder: Any, prompt: Any) -> list[float]:
-    """Greedy, with each token read by the host, as ours is."""
-    gaps, cache, ids = [], None, prompt
-    for _ in range(NEW_TOKENS):
-        start = time.perf_counter()
-        output = decoder(ids, past_key_values=cache, use_cache=True)
-        cache, ids = output.past_key_values, output.logits[:, -1:].argmax(-1)
-        ids.item()
-        gaps.append(1e3 * (time.perf_counter() - start))
-    return gaps[1:]
+def ratios(ours: list[float], theirs: list[float]) -> list[float]:
+    return [their / our for our, their in zip(ours, theirs, strict=True)]
+
+
+def spread(values: list[float]) -> str:
+    return f"{statistics.median(values):.2f} ({min(values):.2f}-{max(values):.2f})"
+
+
+def compare(workload: Workload, java: subprocess.Popen[str]) -> str:
+    assert java.stdin and java.stdout
+    samplers = workload.pytorch()
+    ours: list[float] = []
+    eager: list[float] = []
+    graphed: list[float] = []
+    for _ in range(ROUNDS):
+        print(*workload[:5], NEW_TOKENS, WARM_SECONDS, TIMED_SECONDS, file=java.stdin)
+        ours.append(float(java.stdout.readline()))
+        eager.append(median_millis(samplers[0]))
+        graphed.append(median_millis(samplers[1]))
+    over_eager = ratios(ours, eager)
+    verdict = ""
+    if workload.target:
+        verdict = f"{workload.target}, {'met' if statistics.median(over_eager) >= workload.target else 'missed'}"
+    times = [f"{statistics.median(each):.3f}" for each in (ours, eager, graphed)]
+    return f"| {' | '.join([workload.label(), *times, spread(over_eager), spread(ratios(ours, graphed)), verdict])} |"
 
 
 def main() -> None:
-    command = [*sys.argv[1:], str(GEMM_SIZE), ENCODER, DECODER, str(LENGTH), str(NEW_TOKENS)]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, bufsize=1) as java:
-        assert java.stdin and java.stdout
+    if len(sys.argv) < 3 or sys.argv[1] not in GROUPS:
+        sys.exit(f"{__doc__}The groups are {', '.join(GROUPS)}.")
+    with subprocess.Popen(sys.argv[2:], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, bufsize=1) as java:
+        assert java.stdout
         device = java.stdout.readline().strip()
         if device != torch.cuda.get_device_name(0):
             sys.exit(f"Java runs on '{device}', and PyTorch on '{torch.cuda.get_device_name(0)}'")
-        x, w = torch.randn(2, GEMM_SIZE, GEMM_SIZE, dtype=torch.float16, device="cuda")
-        ids = torch.randint(4, 1000, (1, LENGTH))
-        encoder, decoder = seeded(ENCODER, transformers.AutoModel), seeded(DECODER, transformers.AutoModelForCausalLM)
-        workloads: dict[str, tuple[Callable[[], list[float]], float]] = {
-            "gemm": (lambda: timed(lambda: x @ w.T), 0.95),
-            "encoder": (lambda: timed(lambda: encoder(ids.cuda()).last_hidden_state.mean(1).cpu()), 2),
-            "decode": (lambda: token_gaps(decoder, ids.cuda()), 2),
-        }
-        print(f"{device}, PyTorch {torch.__version__}\n")
-        print("| Workload | Ours, ms | PyTorch, ms | Our speed over its (range) | Target |\n|---|---|---|---|---|")
-        for name, (sample, target) in workloads.items():
-            ours, theirs = [], []
-            for _ in range(ROUNDS):
-                java.stdin.write(name + "\n")
-                ours.append(float(java.stdout.readline()))
-                theirs.append(median_millis(sample))
-            ratios = [b / a for a, b in zip(ours, theirs, strict=True)]
-            ratio = statistics.median(ratios)
-            print(
-                f"| {name} | {statistics.median(ours):.3f} | {statistics.median(theirs):.3f} "
-                f"| {ratio:.2f} ({min(ratios):.2f}-{max(ratios):.2f}) "
-                f"| {target}, {'met' if ratio >= target else 'missed'} |"
-            )
+        print(f"{device}, PyTorch {torch.__version__}, transformers {transformers.__version__}")
+        failures = 0
+        for workload in GROUPS[sys.argv[1]]:
+            try:
+                print(compare(workload, java), flush=True)
+            except Exception:  # The other workloads may still run, and time on a GPU is short.
+                traceback.print_exc()
+                print(f"| {workload.label()} | FAILED | | | | | |")
+                failures += 1
+    sys.exit(1 if failures else 0)
 
 
 if __name__ == "__main__":

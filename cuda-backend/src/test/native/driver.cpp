@@ -6,6 +6,7 @@
 #include <cstring>
 #include <map>
 #include <thread>
+#include <utility>
 
 #include "emulator.h"
 
@@ -20,6 +21,7 @@ struct Handle {
   Work work;  // A stream's queue, or a graph's nodes.
   Work captured;
   bool capturing = false;
+  bool voided = false;
   std::thread::id capturer;
   double recordedMillis = -1;
 };
@@ -158,6 +160,13 @@ bool isDeviceMemory(size_t address, size_t bytes) {
 int enqueue(const void* stream, std::function<int()> work) {
   REQUIRE(isHandle(stream, "stream"), CUDA_ERROR_INVALID_HANDLE);
   Handle& queue = handles[stream];
+  // Stands for another library that waits for the whole device, so many nodes into each of so many captures.
+  if (queue.capturing && !queue.voided && setting("void captures") > 0 &&
+      long(queue.captured.size()) == setting("void after")) {
+    setting("void captures")--;
+    queue.voided = true;
+  }
+  if (queue.voided) return CUDA_ERROR_STREAM_CAPTURE_INVALIDATED;
   (queue.capturing ? queue.captured : queue.work).push_back(std::move(work));
   return CUDA_SUCCESS;
 }
@@ -171,7 +180,7 @@ CUresult cuGetErrorName(CUresult error, const char** name) {
   static const std::map<CUresult, const char*> names = {
       NAMED(CUDA_ERROR_OUT_OF_MEMORY),   NAMED(CUDA_ERROR_NO_DEVICE),          NAMED(CUDA_ERROR_INVALID_CONTEXT),
       NAMED(CUDA_ERROR_ILLEGAL_ADDRESS), NAMED(CUDA_ERROR_MISALIGNED_ADDRESS), NAMED(CUDA_ERROR_UNKNOWN),
-      NAMED(CUDA_ERROR_UNSUPPORTED_PTX_VERSION)};
+      NAMED(CUDA_ERROR_UNSUPPORTED_PTX_VERSION), NAMED(CUDA_ERROR_STREAM_CAPTURE_INVALIDATED)};
   *name = names.count(error) ? names.at(error) : nullptr;
   return *name ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
 }
@@ -237,16 +246,7 @@ CUresult cuDevicePrimaryCtxGetState(CUdevice device, unsigned* flags, int* activ
 CUresult cuDevicePrimaryCtxRetain(CUcontext* context, CUdevice device) {
   ENTER;
   retains(device)++;
-  setting("live")++;
   *context = contextOf(device);
-  return CUDA_SUCCESS;
-}
-
-CUresult cuDevicePrimaryCtxRelease(CUdevice device) {
-  ENTER;
-  REQUIRE(retains(device) > 0, CUDA_ERROR_INVALID_CONTEXT);
-  retains(device)--;
-  setting("live")--;
   return CUDA_SUCCESS;
 }
 
@@ -313,6 +313,13 @@ CUresult cuMemcpyDtoHAsync(void* to, CUdeviceptr from, size_t bytes, CUstream st
   return Status(enqueue(stream, [=] { return memcpy(to, reinterpret_cast<void*>(from), bytes), 0; }));
 }
 
+CUresult cuMemcpyDtoDAsync(CUdeviceptr to, CUdeviceptr from, size_t bytes, CUstream stream) {
+  ENTER_CONTEXT;
+  REQUIRE(isDeviceMemory(to, bytes) && isDeviceMemory(from, bytes), CUDA_ERROR_INVALID_VALUE);
+  void *target = reinterpret_cast<void*>(to), *source = reinterpret_cast<void*>(from);
+  return Status(enqueue(stream, [=] { return memcpy(target, source, bytes), 0; }));
+}
+
 CUresult cuMemsetD32Async(CUdeviceptr to, unsigned value, size_t words, CUstream stream) {
   ENTER_CONTEXT;
   REQUIRE(isDeviceMemory(to, 4 * words), CUDA_ERROR_INVALID_VALUE);
@@ -353,17 +360,26 @@ CUresult cuLaunchKernel(CUfunction function, unsigned gridX, unsigned gridY, uns
   REQUIRE(sharedBytes <= 48 << 10 && !extra, CUDA_ERROR_INVALID_VALUE);
   const Kernel* kernel = reinterpret_cast<const Kernel*>(function);
   setting(std::string("launches ") + kernel->name)++;
-  std::vector<size_t> values(kernel->parameters);
-  for (int i = 0; i < kernel->parameters; i++) memcpy(&values[i], parameters[i], kernel->sizes[i]);
+  std::vector<std::vector<size_t>> values;
+  for (int i = 0; i < kernel->parameters; i++) {
+    memcpy(values.emplace_back((kernel->sizes[i] + 7) / 8).data(), parameters[i], kernel->sizes[i]);
+  }
   int device = contexts.back();
   return Status(enqueue(stream, [=]() mutable {
     std::vector<void*> arguments;
     std::vector<Range> allowed;
-    for (size_t& value : values) {
-      arguments.push_back(&value);
-      if (Range range = rangeOf(value, false, device); range.end) allowed.push_back(range);
+    for (std::vector<size_t>& words : values) {
+      arguments.push_back(words.data());
+      for (size_t word : words) {
+        if (Range range = rangeOf(word, false, device); range.end) allowed.push_back(range);
+      }
     }
-    if (setting("skip kernels")) return 0;
+    setting("launches run")++;
+    if (setting("skip kernels")) {
+      // The host feeds an arg-max back as a token, and would refuse the -1 of new memory.
+      if (!strcmp(kernel->name, "arg_max")) memset(reinterpret_cast<void*>(values[0][0]), 0, 4 * gridX);
+      return 0;
+    }
     return runGrid(*kernel, {gridX, gridY, 1}, blockX, sharedBytes, arguments.data(), allowed);
   }));
 }
@@ -389,7 +405,7 @@ CUresult cuStreamSynchronize(CUstream stream) {
 CUresult cuStreamBeginCapture(CUstream stream, CUstreamCaptureMode mode) {
   ENTER_CONTEXT;
   REQUIRE(isHandle(stream, "stream") && !handles[stream].capturing, CUDA_ERROR_ILLEGAL_STATE);
-  REQUIRE(mode == CU_STREAM_CAPTURE_MODE_THREAD_LOCAL, CUDA_ERROR_INVALID_VALUE);
+  REQUIRE(mode == CU_STREAM_CAPTURE_MODE_RELAXED, CUDA_ERROR_INVALID_VALUE);
   handles[stream].capturing = true;
   handles[stream].capturer = std::this_thread::get_id();
   return CUDA_SUCCESS;
@@ -404,6 +420,7 @@ CUresult cuStreamEndCapture(CUstream stream, CUgraph* graph) {
   handles[stream].capturing = false;
   Work nodes;
   nodes.swap(handles[stream].captured);
+  if (std::exchange(handles[stream].voided, false)) return CUDA_ERROR_STREAM_CAPTURE_INVALIDATED;
   if (int failure = planted(__func__)) return Status(failure);
   create(graph, "graph");
   handles[*graph].work = nodes;

@@ -2,6 +2,7 @@
 //
 // A warp runs alone until its block's next barrier, and a lane alone until its warp's next exchange. The order turns
 // round from block to block and from launch to launch, so a missing barrier reads stale or poisoned memory.
+// Blocks run in reverse in every other launch.
 #include <cuda.h>
 #include <setjmp.h>
 #include <ucontext.h>
@@ -11,7 +12,7 @@
 #include "emulator.h"
 
 extern "C" {
-Dim threadIdx, blockIdx, blockDim;
+Dim threadIdx, blockIdx, blockDim, gridDim;
 void* sharedMemory;
 }
 
@@ -130,12 +131,14 @@ int runGrid(const Kernel& launched, Dim grid, unsigned threads, unsigned sharedB
   blockDim = {threads, 1, 1};
   fault = 0;
   launches++;
-  for (blockIdx.y = 0; blockIdx.y < grid.y && !fault; blockIdx.y++) {
-    for (blockIdx.x = 0; blockIdx.x < grid.x && !fault; blockIdx.x++) {
-      backwards = (launches + blockIdx.x) % 2;
-      memset(sharedBlock, 0xff, sharedBytes);
-      runBlock(threads);
-    }
+  gridDim = grid;
+  size_t blocks = size_t(grid.x) * grid.y;
+  for (size_t i = 0; i < blocks && !fault; i++) {
+    size_t block = launches % 2 ? blocks - 1 - i : i;
+    blockIdx = {unsigned(block % grid.x), unsigned(block / grid.x), 0};
+    backwards = (launches / 2 + block) % 2;
+    memset(sharedBlock, 0xff, sharedBytes);
+    runBlock(threads);
   }
   // A fiber may be stuck inside a kernel whose library is about to go.
   for (unsigned thread = 0; fault && thread < threads; thread++) fibers[thread].started = false;

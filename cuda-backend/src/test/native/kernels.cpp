@@ -5,7 +5,7 @@
 #include "emulator.h"
 
 extern "C" {
-extern Dim threadIdx, blockIdx, blockDim;
+extern Dim threadIdx, blockIdx, blockDim, gridDim;
 unsigned exchangeInWarp(unsigned value, int laneMask);
 void __syncthreads();
 }
@@ -36,6 +36,12 @@ static float fromFp16(unsigned short bits) { return __builtin_bit_cast(_Float16,
 static unsigned short toFp16(float value) { return __builtin_bit_cast(unsigned short, _Float16(value)); }
 inline void __syncwarp() { exchangeInWarp(0, 0); }
 
+// Blocks run one after another here, so these two show nothing about the order of memory on a GPU.
+inline void __threadfence() {}
+inline unsigned atomicInc(unsigned* count, unsigned limit) {
+  return std::exchange(*count, *count >= limit ? 0 : *count + 1);
+}
+
 template <class T>
 static T __shfl_xor_sync(unsigned lanes, T value, int laneMask) {
   return __builtin_bit_cast(T, exchangeInWarp(__builtin_bit_cast(unsigned, value), lanes == ~0u ? laneMask : -1));
@@ -63,6 +69,6 @@ struct Entry<kernel> {
 #define ENTRY(name) Entry<name>::named(#name)
 
 extern "C" const Kernel kernelTable[] = {
-    ENTRY(decode_rows), ENTRY(gemv),      ENTRY(finish),       ENTRY(swiglu),     ENTRY(narrow),
-    ENTRY(select_rows), ENTRY(normalize), ENTRY(rope),         ENTRY(arg_max),    ENTRY(remember),
-    ENTRY(attend_tiles), ENTRY(attend_row), {}};
+    ENTRY(decode_rows), ENTRY(gemv_one),    ENTRY(gemv_four),    ENTRY(finish),     ENTRY(swiglu), ENTRY(select_rows),
+    ENTRY(normalize),   ENTRY(arg_max),     ENTRY(pool),         ENTRY(rope),       ENTRY(place),  ENTRY(softmax),
+    ENTRY(merge_heads), ENTRY(attend_tiles), ENTRY(attend_row),  {}};

@@ -48,6 +48,9 @@ final class StepCompiler {
             case Op.SwiGlu glu -> List.of(activate(glu.gate(), Activation.SILU, glu.up(), output));
             case Op.Rope rope -> List.of(rope(rope, output));
             case Op.ArgMax max -> List.of(argMax(max, output));
+            case Op.Pool _ ->
+                throw new IllegalArgumentException(
+                        "the cpu backend has no Pool op, since its results are on the host already; pool them there");
             case Op.Training training -> List.of(new TrainingSteps(bench).compile(training, output));
         };
     }

@@ -14,13 +14,14 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 
 /**
- * A hold on a GPU's primary context, which the other libraries of the process share.
+ * A GPU's primary context, which the other libraries of the process share. Once retained it is never released: the
+ * last release would destroy it, and whichever model loaded next would be charged for making it again.
  *
  * <p>The driver ties a context, and a capture, to an operating-system thread, and a virtual thread may wake on another
  * one. So every driver call goes through {@link #run}, which moves a virtual thread's work to a platform thread. It
  * also puts back whatever context the thread had before.
  */
-final class Context implements AutoCloseable {
+final class Context {
     /** Held during a capture, and by whatever waits for a whole device, since that would void the capture. */
     static final Object CAPTURE_LOCK = new Object();
 
@@ -41,9 +42,17 @@ final class Context implements AutoCloseable {
 
     Context(Gpu gpu) {
         this.gpu = gpu;
-        long handle = driver().resultFirst(NativeFunction.CONTEXT_RETAIN, gpu.handle());
+        long handle = retained(gpu);
         push = driver().prepare(NativeFunction.CONTEXT_PUSH, handle);
         pop = driver().prepare(NativeFunction.CONTEXT_POP, DISCARDED);
+    }
+
+    /** Another library may have reset the context, and then it must be retained afresh. */
+    private static synchronized long retained(Gpu gpu) {
+        if (gpu.primaryContext().get() == 0 || !gpu.isInUse()) {
+            gpu.primaryContext().set(gpu.driver().resultFirst(NativeFunction.CONTEXT_RETAIN, gpu.handle()));
+        }
+        return gpu.primaryContext().get();
     }
 
     Gpu gpu() {
@@ -95,10 +104,5 @@ final class Context implements AutoCloseable {
             }
             throw e.getCause() instanceof RuntimeException cause ? cause : e;
         }
-    }
-
-    @Override
-    public void close() {
-        driver().call(NativeFunction.CONTEXT_RELEASE, gpu.handle());
     }
 }

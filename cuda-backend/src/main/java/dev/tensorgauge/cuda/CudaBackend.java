@@ -1,7 +1,6 @@
 package dev.tensorgauge.cuda;
 
 import dev.tensorgauge.engine.backend.Backend;
-import dev.tensorgauge.engine.backend.BufferPlan;
 import dev.tensorgauge.engine.backend.EncodedMatrix;
 import dev.tensorgauge.engine.backend.Encoding;
 import dev.tensorgauge.engine.backend.Plan;
@@ -13,7 +12,7 @@ import dev.tensorgauge.profile.LoadProfile;
 import dev.tensorgauge.profile.Span;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -23,30 +22,47 @@ final class CudaBackend implements Backend {
     private final Context context;
     private final NativeLibrary cublas;
     private final CudaProbe probe;
+    private final Tuning tuning;
     private final Holdings holdings;
     private final Kernels kernels;
-    private final Uploader uploader;
-    private final Map<Weight, DeviceMatrix> weights = new ConcurrentHashMap<>();
+    private final DeviceWeights weights;
     private final Set<CudaPlan> plans = ConcurrentHashMap.newKeySet();
     private boolean closed;
 
-    CudaBackend(Gpu gpu, NativeLibrary cublas, CudaProbe probe) {
+    CudaBackend(Gpu gpu, NativeLibrary cublas, CudaProbe probe, Tuning tuning) {
         this.cublas = cublas;
         this.probe = probe;
+        this.tuning = tuning;
         context = new Context(gpu);
         holdings = new Holdings(gpu);
         try {
             kernels = context.getAlone(() -> new Kernels(gpu.driver(), holdings));
-            uploader = context.get(() -> new Uploader(context, holdings));
+            weights = new DeviceWeights(gpu, context.get(() -> new Uploader(context, holdings)));
         } catch (RuntimeException | Error failure) {
-            Holdings.undoAfter(failure, this::close);
+            Holdings.undoAfter(failure, () -> context.run(holdings::close));
             throw failure;
         }
     }
 
+    /** A precision names the weights alone, so this says what else is rounded. */
     @Override
     public String compute() {
-        return gpu().label();
+        Encoding floats = cacheEncoding();
+        if (floats == Encoding.FP32) {
+            return gpu().label();
+        }
+        return gpu().label() + ", " + floats.name().toLowerCase(Locale.ROOT)
+                + (gpu().hasTensorCoresFor(floats) ? " tensor cores and KV cache" : " KV cache");
+    }
+
+    @Override
+    public Encoding cacheEncoding() {
+        return weights.floatEncoding();
+    }
+
+    @Override
+    public boolean canPool() {
+        return true;
     }
 
     @Override
@@ -55,8 +71,7 @@ final class CudaBackend implements Backend {
         Blas.shortcutsInEnvironment()
                 .forEach(setting -> warnings.add(setting + " would make fp32 less than fp32, so cuBLAS runs in its"
                         + " pedantic mode, which may be slower; unset it"));
-        if (!gpu().hasBf16TensorCores()
-                && weights.values().stream().anyMatch(matrix -> matrix.encoding() == Encoding.BF16)) {
+        if (cacheEncoding() == Encoding.BF16 && !gpu().hasTensorCoresFor(Encoding.BF16)) {
             warnings.add(gpu().name() + " has no bf16 tensor cores, so bf16 weights are widened to fp32 in each call;"
                     + " use fp16");
         }
@@ -88,20 +103,22 @@ final class CudaBackend implements Backend {
                     weight + " is in " + data.encoding() + "; give gains and biases in FP32");
         }
         try (Span _ = profile.phase(LoadProfile.CUDA_UPLOAD)) {
-            weights.put(weight, uploader.upload(data));
+            weights.hold(weight, data);
         }
     }
 
     @Override
     public synchronized Plan compile(Graph graph) {
-        BufferPlan layout = new BufferPlan(graph);
-        requireRoom(layout.bytes() + graph.cacheBytes(), "the buffers of this shape");
+        requireOpen();
+        StepCompiler.Compiled compiled = context.get(() -> StepCompiler.compile(graph, gpu(), weights, tuning));
+        BufferLayout layout = compiled.layOut();
+        requireRoom(
+                layout.bytes() + (compiled.usesBlas() ? gpu().blasWorkspaceBytes() : 0), "the buffers of this shape");
         CudaPlan plan = context.getAlone(() -> {
             Holdings own = new Holdings(gpu());
             try {
-                Workbench bench = new Workbench(this, own, graph, layout);
-                StepCompiler compiler = new StepCompiler(bench, new LinearSteps(bench, cublas, graph));
-                return new CudaPlan(graph, context, bench, compiler, plans::remove);
+                PlanResources resources = new PlanResources(gpu(), kernels, cublas, own, layout);
+                return new CudaPlan(graph, context, resources, compiled, plans::remove);
             } catch (RuntimeException | Error failure) {
                 Holdings.undoAfter(failure, own::close);
                 throw failure;
@@ -117,25 +134,13 @@ final class CudaBackend implements Backend {
         }
     }
 
-    DeviceMatrix held(Weight weight) {
-        DeviceMatrix matrix = weights.get(weight);
-        if (matrix == null) {
-            throw new IllegalArgumentException("the backend holds no " + weight + "; give it to hold before compiling");
-        }
-        return matrix;
-    }
-
-    Kernels kernels() {
-        return kernels;
-    }
-
-    Gpu gpu() {
+    private Gpu gpu() {
         return context.gpu();
     }
 
     @Override
     public long bytesInUse() {
-        return holdings.deviceBytes()
+        return weights.deviceBytes()
                 + plans.stream().mapToLong(CudaPlan::deviceBytes).sum();
     }
 
@@ -145,8 +150,8 @@ final class CudaBackend implements Backend {
             closed = true;
             List<Runnable> releases = new ArrayList<>();
             plans.forEach(plan -> releases.add(plan::close));
+            releases.add(() -> context.run(weights::close));
             releases.add(() -> context.run(holdings::close));
-            releases.add(context::close);
             Holdings.runAll(releases);
         }
     }

@@ -18,6 +18,10 @@ final class CudaException extends IllegalStateException {
                 || (api == Api.CUBLAS && status == Constant.CUBLAS_STATUS_ALLOC_FAILED.value)) {
             return "; the GPU is out of memory, so use a smaller shape or precision";
         }
+        if (api == Api.DRIVER && status == Constant.CUDA_ERROR_STREAM_CAPTURE_INVALIDATED.value) {
+            return "; another library of this process keeps waiting for the whole GPU, so pause it while a shape is"
+                    + " prepared";
+        }
         boolean sticky = status == Constant.CUDA_ERROR_ILLEGAL_ADDRESS.value
                 || status == Constant.CUDA_ERROR_LAUNCH_TIMEOUT.value
                 || (status >= Constant.CUDA_ERROR_HARDWARE_STACK_ERROR.value

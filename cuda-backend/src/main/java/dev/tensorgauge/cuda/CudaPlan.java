@@ -28,16 +28,21 @@ final class CudaPlan implements Plan {
     private boolean closed;
 
     /** Made with the context current. */
-    CudaPlan(Graph graph, Context context, Workbench bench, StepCompiler compiler, Consumer<CudaPlan> onClose) {
+    CudaPlan(
+            Graph graph,
+            Context context,
+            PlanResources resources,
+            StepCompiler.Compiled compiled,
+            Consumer<CudaPlan> onClose) {
         this.context = context;
         this.onClose = onClose;
-        holdings = bench.holdings();
+        holdings = resources.holdings();
         access = new HostAccess(graph);
-        ports = Port.of(graph, bench);
+        ports = Port.of(graph, compiled.ports(), resources);
         stages = new StageGraph[graph.stages().size()];
         bounds = new IndexBound[stages.length][];
         Set<Tensor> inputs = Set.copyOf(graph.inputs());
-        bench.clear();
+        resources.clear();
         for (Stage stage : graph.stages()) {
             List<Node> nodes = graph.nodesOf(stage);
             bounds[stage.index()] = IndexBound.of(graph, nodes).toArray(IndexBound[]::new);
@@ -47,11 +52,12 @@ final class CudaPlan implements Plan {
                     .filter(inputs::contains)
                     .map(this::port)
                     .toList();
-            stages[stage.index()] = new StageGraph(bench, compiler.compile(nodes), read);
+            stages[stage.index()] =
+                    new StageGraph(resources, nodes, compiled.stages().get(stage.index()), read);
         }
         // Each stage has run once, and left its marks in the caches.
-        bench.clear();
-        bench.driver().call(NativeFunction.STREAM_SYNCHRONIZE, bench.stream());
+        resources.clear();
+        resources.driver().call(NativeFunction.STREAM_SYNCHRONIZE, resources.stream());
     }
 
     @Override

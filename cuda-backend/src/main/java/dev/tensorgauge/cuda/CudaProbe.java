@@ -2,6 +2,7 @@ package dev.tensorgauge.cuda;
 
 import dev.tensorgauge.profile.DeviceProbe;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -22,6 +23,7 @@ public final class CudaProbe implements DeviceProbe {
     private final List<Gpu> gpus;
     private final Map<Gpu, Nvml> sensors = new HashMap<>();
     private @Nullable Gpu shown;
+    private volatile @Nullable Runnable waitForDevice;
 
     /**
      * The probe that the profilers find by themselves. Among several GPUs it keeps to the first that it sees this process
@@ -58,9 +60,10 @@ public final class CudaProbe implements DeviceProbe {
     /** Never one GPU and then another, since readings are subtracted from each other. */
     private synchronized Optional<Gpu> gpu() {
         if (shown == null) {
+            // A context outlives the models that used it, so one that holds a model now comes first.
             shown = gpus.stream()
                     .filter(gpu -> gpus.size() == 1 || gpu.isInUse())
-                    .findFirst()
+                    .min(Comparator.comparing(gpu -> gpu.heldBytes().get() == 0))
                     .orElse(null);
         }
         return Optional.ofNullable(shown);
@@ -82,15 +85,26 @@ public final class CudaProbe implements DeviceProbe {
     /** Waits for the primary context, which the CUDA runtime and so nearly every library uses. */
     @Override
     public void synchronize() {
-        gpu().filter(Gpu::isInUse).ifPresent(gpu -> {
-            try (Context context = new Context(gpu)) {
-                context.run(() -> {
-                    synchronized (Context.CAPTURE_LOCK) {
-                        gpu.driver().call(NativeFunction.CONTEXT_SYNCHRONIZE);
-                    }
-                });
+        Runnable wait = waitForDevice;
+        if (wait == null) {
+            // Retaining a context that nobody uses would create it, at the cost of hundreds of megabytes.
+            wait = gpu().filter(Gpu::isInUse).map(CudaProbe::waitFor).orElse(null);
+            waitForDevice = wait;
+        }
+        if (wait != null) {
+            wait.run();
+        }
+    }
+
+    private static Runnable waitFor(Gpu gpu) {
+        Context context = new Context(gpu);
+        Runnable synchronize = gpu.driver().prepare(NativeFunction.CONTEXT_SYNCHRONIZE);
+        Runnable betweenCaptures = () -> {
+            synchronized (Context.CAPTURE_LOCK) {
+                synchronize.run();
             }
-        });
+        };
+        return () -> context.run(betweenCaptures);
     }
 
     @Override

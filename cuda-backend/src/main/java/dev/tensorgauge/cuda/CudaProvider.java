@@ -11,12 +11,14 @@ public final class CudaProvider implements BackendProvider {
     // Not looked for until it is asked about, so that a run on the CPU never loads the driver.
     private final Supplier<Installation> installation;
     private final int ordinal;
+    private final Tuning tuning;
 
     public CudaProvider() {
-        this(Installation::current, 0);
+        this(Installation::current, 0, Tuning.USUAL);
     }
 
-    CudaProvider(Supplier<Installation> installation, int ordinal) {
+    CudaProvider(Supplier<Installation> installation, int ordinal, Tuning tuning) {
+        this.tuning = tuning;
         this.installation = installation;
         this.ordinal = ordinal;
     }
@@ -33,7 +35,7 @@ public final class CudaProvider implements BackendProvider {
 
     @Override
     public BackendProvider onDevice(int ordinal) {
-        return new CudaProvider(installation, ordinal);
+        return new CudaProvider(installation, ordinal, tuning);
     }
 
     @Override
@@ -48,7 +50,10 @@ public final class CudaProvider implements BackendProvider {
         });
         Installation found = installation.get();
         return new CudaBackend(
-                found.gpus().get(ordinal), found.library(Api.CUBLAS).orElseThrow(), new CudaProbe(found, ordinal));
+                found.gpus().get(ordinal),
+                found.library(Api.CUBLAS).orElseThrow(),
+                new CudaProbe(found, ordinal),
+                tuning);
     }
 
     @Override

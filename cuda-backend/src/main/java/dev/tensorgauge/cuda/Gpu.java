@@ -1,5 +1,6 @@
 package dev.tensorgauge.cuda;
 
+import dev.tensorgauge.engine.backend.Encoding;
 import dev.tensorgauge.internal.Units;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -12,6 +13,7 @@ import java.util.function.ToIntFunction;
  *
  * @param capability such as 90 for compute capability 9.0
  * @param heldBytes what this JVM's backends have allocated on it
+ * @param primaryContext 0 until {@link Context} has retained it
  */
 record Gpu(
         NativeLibrary driver,
@@ -21,7 +23,8 @@ record Gpu(
         String busId,
         int capability,
         long capacityBytes,
-        AtomicLong heldBytes) {
+        AtomicLong heldBytes,
+        AtomicLong primaryContext) {
     private static final int LEAST_CAPABILITY = 75;
     private static final int TEXT_BYTES = 256;
 
@@ -38,6 +41,7 @@ record Gpu(
                 10 * attribute.applyAsInt(Constant.CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)
                         + attribute.applyAsInt(Constant.CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR),
                 driver.resultFirst(NativeFunction.DEVICE_MEMORY, handle),
+                new AtomicLong(),
                 new AtomicLong());
     }
 
@@ -63,8 +67,9 @@ record Gpu(
                 != 0;
     }
 
-    boolean hasBf16TensorCores() {
-        return capability >= 80;
+    /** Whether cuBLAS can multiply such floats on them, with no loss beyond the floats' own. */
+    boolean hasTensorCoresFor(Encoding floats) {
+        return floats == Encoding.FP16 || (floats == Encoding.BF16 && capability >= 80);
     }
 
     /** The workspace that cuBLAS's manual advises. */

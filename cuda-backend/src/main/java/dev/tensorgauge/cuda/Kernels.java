@@ -1,46 +1,19 @@
 package dev.tensorgauge.cuda;
 
+import static java.lang.foreign.ValueLayout.JAVA_FLOAT;
+import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static java.util.Objects.requireNonNull;
 
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.function.ToLongFunction;
 
 /** Our kernels, loaded into one context. */
 final class Kernels {
-    static final int WARP = 32;
-
-    /** A launch's blocks, its threads in each, and the four-byte words of shared memory in each. */
-    record Grid(long blocks, int layers, int threads, int sharedWords) {
-        private static final int USUAL_THREADS = 128;
-
-        static Grid ofThreads(long count) {
-            return new Grid(Math.ceilDiv(count, USUAL_THREADS), 1, USUAL_THREADS, 0);
-        }
-
-        static Grid ofWarps(long count) {
-            return ofThreads(count * WARP);
-        }
-
-        /** A thread for each run of so many columns in each row. */
-        static Grid ofRuns(long rows, int columns, int run) {
-            return ofThreads(rows * Math.ceilDiv(columns, run));
-        }
-
-        Grid {
-            if (blocks > Integer.MAX_VALUE) {
-                throw new IllegalArgumentException(
-                        "a launch of " + blocks + " blocks is over CUDA's 2^31; use a smaller shape");
-            }
-        }
-
-        Grid inLayers(int count) {
-            return new Grid(blocks, count, threads, sharedWords);
-        }
-    }
-
     private final NativeLibrary driver;
     private final Map<String, Long> functions = new HashMap<>();
 
@@ -62,22 +35,20 @@ final class Kernels {
         }
     }
 
-    /** A launch that can be made for as long as the arena is open. Pointers are longs. */
-    Runnable prepare(String kernel, Grid grid, long stream, Arena arena, Number... arguments) {
-        Ptx.check(kernel, arguments);
-        // The driver wants a pointer to each value, so the values follow the pointers.
-        MemorySegment block = arena.allocate(JAVA_LONG, 2L * arguments.length);
-        for (int i = 0; i < arguments.length; i++) {
-            long slot = (long) arguments.length + i;
-            block.setAtIndex(JAVA_LONG, i, block.address() + Long.BYTES * slot);
+    /** A launch that can be made for as long as the arena is open. */
+    Runnable prepare(Launch.Kernel kernel, ToLongFunction<Address> pointers, long stream, Arena arena) {
+        List<Object> arguments = kernel.arguments();
+        Ptx.check(kernel.name(), arguments);
+        // The driver wants a pointer to each value.
+        MemorySegment block = arena.allocate(JAVA_LONG, arguments.size());
+        for (int i = 0; i < arguments.size(); i++) {
             block.setAtIndex(
-                    JAVA_LONG,
-                    slot,
-                    arguments[i] instanceof Float value ? Float.floatToRawIntBits(value) : arguments[i].longValue());
+                    JAVA_LONG, i, pack(arguments.get(i), pointers, arena).address());
         }
+        Grid grid = kernel.grid();
         return driver.prepare(
                 NativeFunction.LAUNCH,
-                requireNonNull(functions.get(kernel)),
+                requireNonNull(functions.get(kernel.name())),
                 grid.blocks(),
                 grid.layers(),
                 1,
@@ -88,5 +59,23 @@ final class Kernels {
                 stream,
                 block.address(),
                 0);
+    }
+
+    /** Structs have their pointers first, and so no padding between fields; a misaligned pointer would throw. */
+    @SuppressWarnings("EnumOrdinal") // The kernels' enums are in the same order, as the conformance kit shows.
+    private static MemorySegment pack(Object argument, ToLongFunction<Address> pointers, Arena arena) {
+        List<Object> fields = Struct.fieldsOf(argument);
+        MemorySegment packed = arena.allocate(JAVA_LONG, fields.size());
+        long offset = 0;
+        for (Object field : fields) {
+            switch (field) {
+                case Address address -> packed.set(JAVA_LONG, offset, pointers.applyAsLong(address));
+                case Float value -> packed.set(JAVA_FLOAT, offset, value);
+                case Enum<?> value -> packed.set(JAVA_INT, offset, value.ordinal());
+                default -> packed.set(JAVA_INT, offset, (Integer) field);
+            }
+            offset += Ptx.bytesOf(field);
+        }
+        return packed;
     }
 }

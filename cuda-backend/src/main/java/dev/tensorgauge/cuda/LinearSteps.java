@@ -1,148 +1,171 @@
 package dev.tensorgauge.cuda;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.tensorgauge.engine.backend.Encoding;
 import dev.tensorgauge.engine.graph.Activation;
-import dev.tensorgauge.engine.graph.Graph;
+import dev.tensorgauge.engine.graph.Node;
 import dev.tensorgauge.engine.graph.Op;
 import dev.tensorgauge.engine.graph.Tensor;
-import java.util.ArrayList;
+import dev.tensorgauge.engine.graph.Weight;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
-/** Chooses how each linear layer runs, and makes its steps. */
+/** Makes the steps of linear layers. Neighbours with one input, such as query, key and value, run as one layer. */
 final class LinearSteps {
-    /** As in weights.cuh. */
-    private static final int GEMV_ROWS = 4;
+    /** As in gemv.cuh. */
+    private static final int GEMV_OUTPUTS = 4;
 
-    // Decoding a matrix writes and reads 8 bytes a weight, which is as much as eight GEMV passes over int8 read.
-    private static final int MOST_QUANTIZED_GEMV_ROWS = 8 * GEMV_ROWS;
+    private static final int MOST_GEMV_THREADS = 256;
 
-    /** The ways to run a layer. */
-    enum Route {
-        /** One kernel of ours, which reads the weights as they are held. */
-        GEMV,
-        SGEMM,
-        /** cuBLAS on activations rounded to the weights' 16 bits. */
-        TENSOR_CORES,
-        /** The weights decoded to fp32, in which every code times its scale is exact, and then SGEMM. */
-        DECODED;
+    // A matrix of this size fills any device with a quarter of the threads, which then spend less on their sums.
+    private static final long LARGE_MATRIX = 1 << 22;
 
-        static Route of(Gpu gpu, Encoding encoding, int rows) {
-            if (rows <= (encoding.hasScales() ? MOST_QUANTIZED_GEMV_ROWS : GEMV_ROWS)) {
-                return GEMV;
-            }
-            return switch (encoding) {
-                case FP32 -> SGEMM;
-                case FP16 -> TENSOR_CORES;
-                case BF16 -> gpu.hasBf16TensorCores() ? TENSOR_CORES : DECODED;
-                case INT8, INT4 -> DECODED;
-            };
+    private final DeviceWeights weights;
+    private final Uses uses;
+    private final Values values;
+
+    LinearSteps(DeviceWeights weights, Uses uses, Values values) {
+        this.weights = weights;
+        this.uses = uses;
+        this.values = values;
+    }
+
+    /** Writes the rows of a matrix that {@code ids} name, or with null ids its first rows. */
+    static Launch decodeRows(Struct.Output out, Struct.Matrix matrix, Address ids, int rows, int columns) {
+        return new Launch.Kernel("decode_rows", Grid.ofRuns(rows, columns, 8), out, matrix, ids, rows, columns);
+    }
+
+    /** Compiles the first node, which is a linear layer, with those after it that join it. Returns how many in all. */
+    int compileFirstOf(List<Node> nodes) {
+        Node first = nodes.getFirst();
+        List<Node> group =
+                nodes.stream().takeWhile(node -> canJoin(first, node)).toList();
+        Optional<Struct.Matrix> joined = group.size() < 2
+                ? Optional.empty()
+                : weights.joined(
+                        group.stream().map(node -> linear(node).weight()).toList());
+        if (joined.isEmpty()) {
+            alone(first);
+            return 1;
+        }
+        if (isGatedGemv(group, nodes)) {
+            gated(nodes.subList(0, 3), joined.get());
+            return 3;
+        }
+        together(group, joined.get());
+        return group.size();
+    }
+
+    private static Op.Linear linear(Node node) {
+        return (Op.Linear) node.op();
+    }
+
+    private boolean canJoin(Node first, Node other) {
+        return other.op() instanceof Op.Linear linear
+                && linear.activation() == Activation.NONE
+                && linear.residual() == null
+                && linear.x().equals(linear(first).x())
+                && other.role() == first.role()
+                && weights.encodingOf(linear.weight())
+                        == weights.encodingOf(linear(first).weight());
+    }
+
+    /** Whether the group is a gate and an up layer, which the next node alone reads, as their SwiGLU. */
+    private boolean isGatedGemv(List<Node> group, List<Node> nodes) {
+        if (group.size() != 2
+                || nodes.size() < 3
+                || !weights.routeOf(linear(group.getFirst())).isGemv()) {
+            return false;
+        }
+        Node next = nodes.get(2);
+        return next.op() instanceof Op.SwiGlu swiGlu
+                && swiGlu.gate().equals(group.getFirst().output())
+                && group.stream()
+                        .allMatch(node -> linear(node).bias() == null
+                                && node.role() == next.role()
+                                && uses.soleReaderOf(node.output()).equals(Optional.of(next)));
+    }
+
+    private void gated(List<Node> nodes, Struct.Matrix matrix) {
+        Tensor x = linear(nodes.getFirst()).x();
+        Tensor out = nodes.getLast().output();
+        gemv(
+                nodes,
+                values.output(out),
+                matrix,
+                new Struct.Layer(
+                        Address.NULL, Address.NULL, x.rows(), x.columns(), out.columns(), Activation.SILU, true));
+    }
+
+    private void alone(Node node) {
+        Op.Linear linear = linear(node);
+        Weight weight = linear.weight();
+        Address bias = weights.vector(linear.bias());
+        Address residual = values.wide(linear.residual());
+        if (weights.routeOf(linear).isGemv()) {
+            Struct.Layer layer = new Struct.Layer(
+                    bias, residual, linear.x().rows(), weight.columns(), weight.rows(), linear.activation(), false);
+            gemv(List.of(node), values.output(node.output()), weights.matrix(weight), layer);
+            return;
+        }
+        Address product = multiply(List.of(node), weights.matrix(weight), weight.rows());
+        Values.Sum sum = new Values.Sum(new Struct.Input(product, bias, weight.rows()), residual);
+        if (linear.activation() == Activation.NONE) {
+            values.leave(node, sum);
+        } else {
+            values.finish(List.of(node), sum, linear.activation());
         }
     }
 
-    private record Narrowed(Tensor x, Encoding encoding) {}
-
-    private final Workbench bench;
-    private final @Nullable Blas blas;
-    private final long scratch;
-    private @Nullable Narrowed inScratch;
-
-    LinearSteps(Workbench bench, NativeLibrary cublas, Graph graph) {
-        this.bench = bench;
-        List<Op.Linear> large = graph.nodes().stream()
-                .flatMap(node -> node.op() instanceof Op.Linear linear ? Stream.of(linear) : Stream.empty())
-                .filter(linear -> route(linear) != Route.GEMV)
-                .toList();
-        blas = large.isEmpty() ? null : new Blas(cublas, bench);
-        long scratchBytes = large.stream().mapToLong(this::scratchBytes).max().orElse(0);
-        scratch = scratchBytes == 0 ? 0 : bench.holdings().allocate(scratchBytes);
-    }
-
-    private Route route(Op.Linear linear) {
-        return Route.of(
-                bench.gpu(),
-                bench.matrix(linear.weight()).encoding(),
-                linear.x().rows());
-    }
-
-    private long scratchBytes(Op.Linear linear) {
-        return switch (route(linear)) {
-            case GEMV, SGEMM -> 0;
-            case TENSOR_CORES -> 4L * Short.BYTES * Math.ceilDiv(linear.x().size(), 4);
-            case DECODED -> Float.BYTES * linear.weight().size();
-        };
-    }
-
-    /** Stages run in any order, so none may count on what another left in the scratch buffer. */
-    void beginStage() {
-        inScratch = null;
-    }
-
-    List<Runnable> of(Op.Linear linear, Tensor out) {
-        Route route = route(linear);
-        if (route == Route.GEMV) {
-            return List.of(gemv(linear, out));
+    /** Each layer's result is some columns of one product, and its reader adds the bias. */
+    private void together(List<Node> group, Struct.Matrix matrix) {
+        int outputs = group.stream().mapToInt(node -> node.output().columns()).sum();
+        Address columns = multiply(group, matrix, outputs);
+        for (Node node : group) {
+            Struct.Input input =
+                    new Struct.Input(columns, weights.vector(linear(node).bias()), outputs);
+            values.leave(node, new Values.Sum(input, Address.NULL));
+            columns = columns.plus((long) Float.BYTES * node.output().columns());
         }
-        Tensor x = linear.x();
-        DeviceMatrix matrix = bench.matrix(linear.weight());
-        Blas.Operand input = new Blas.Operand(bench.address(x), x.columns());
-        Blas.Operand weights = new Blas.Operand(matrix.codes(), matrix.pitch());
-        List<Runnable> steps = new ArrayList<>();
-        if (route == Route.TENSOR_CORES) {
-            narrow(new Narrowed(x, matrix.encoding())).ifPresent(steps::add);
-            input = new Blas.Operand(scratch, x.columns());
-        } else if (route == Route.DECODED) {
-            inScratch = null;
-            steps.add(bench.decodeRows(scratch, linear.weight(), 0, out.columns()));
-            weights = new Blas.Operand(scratch, x.columns());
-        }
-        Encoding arithmetic = route == Route.TENSOR_CORES ? matrix.encoding() : Encoding.FP32;
-        long product = bench.address(out);
-        steps.add(requireNonNull(blas)
-                .multiply(arithmetic, input, weights, product, x.rows(), x.columns(), out.columns()));
-        if (linear.bias() != null || linear.activation() != Activation.NONE || linear.residual() != null) {
-            steps.add(bench.finish(
-                    out, product, bench.address(linear.bias()), linear.activation(), bench.address(linear.residual())));
-        }
-        return steps;
     }
 
-    /** Query, key and value share an input, which is rounded once. */
-    private Optional<Runnable> narrow(Narrowed wanted) {
-        if (wanted.equals(inScratch)) {
-            return Optional.empty();
+    /** The nodes' input times a matrix of so many rows, in fp32, with nothing added. */
+    private Address multiply(List<Node> nodes, Struct.Matrix matrix, int outputs) {
+        Op.Linear first = linear(nodes.getFirst());
+        int rows = first.x().rows();
+        int depth = first.x().columns();
+        Address product = Address.temporary(Encoding.FP32.bytes(rows, outputs));
+        Route route = weights.routeOf(first);
+        if (route.isGemv()) {
+            Struct.Layer layer =
+                    new Struct.Layer(Address.NULL, Address.NULL, rows, depth, outputs, Activation.NONE, false);
+            gemv(nodes, Struct.Output.of(product, Encoding.FP32), matrix, layer);
+            return product;
         }
-        inScratch = wanted;
-        Tensor x = wanted.x();
-        return Optional.of(bench.launch(
-                "narrow",
-                Kernels.Grid.ofRuns(1, x.size(), 4),
-                scratch,
-                bench.address(x),
-                x.size(),
-                Workbench.code(wanted.encoding())));
+        Encoding operands = route.operands();
+        Launch.Operand left = new Launch.Operand(values.rounded(first.x(), operands, nodes), depth);
+        Launch.Operand right = new Launch.Operand(matrix.codes(), matrix.pitch());
+        if (matrix.encoding() != operands) {
+            right = new Launch.Operand(Address.temporary(operands.bytes(outputs, depth)), depth);
+            values.add(
+                    nodes,
+                    decodeRows(Struct.Output.of(right.address(), operands), matrix, Address.NULL, outputs, depth));
+        }
+        Launch.Sizes sizes = new Launch.Sizes(rows, depth, outputs, 1);
+        values.add(nodes, new Launch.Product(operands, left, right, true, new Launch.Operand(product, outputs), sizes));
+        return product;
     }
 
-    private Runnable gemv(Op.Linear linear, Tensor out) {
-        DeviceMatrix matrix = bench.matrix(linear.weight());
-        return bench.launch(
-                "gemv",
-                Kernels.Grid.ofWarps(out.columns()).inLayers(Math.ceilDiv(out.rows(), GEMV_ROWS)),
-                bench.address(out),
-                matrix.codes(),
-                matrix.scales(),
-                matrix.pitch(),
-                Workbench.code(matrix.encoding()),
-                bench.address(linear.x()),
-                bench.address(linear.bias()),
-                bench.address(linear.residual()),
-                out.rows(),
-                linear.x().columns(),
-                out.columns(),
-                Workbench.code(linear.activation()));
+    private void gemv(List<Node> nodes, Struct.Output out, Struct.Matrix matrix, Struct.Layer layer) {
+        int rowsAtOnce = layer.rows() == 1 ? 1 : Route.GEMV_ROWS;
+        long matrixRows = (layer.gated() ? 2L : 1L) * layer.outputs();
+        int columnsPerThread = matrixRows * layer.columns() >= LARGE_MATRIX ? 32 : 8;
+        int threads = Grid.threadsFor(layer.columns() / columnsPerThread, MOST_GEMV_THREADS);
+        Grid grid = new Grid(
+                Math.ceilDiv(matrixRows, GEMV_OUTPUTS),
+                Math.ceilDiv(layer.rows(), rowsAtOnce),
+                threads,
+                threads / Grid.WARP * rowsAtOnce * GEMV_OUTPUTS);
+        Address x = values.wide(linear(nodes.getFirst()).x());
+        values.add(nodes, new Launch.Kernel(rowsAtOnce == 1 ? "gemv_one" : "gemv_four", grid, out, matrix, x, layer));
     }
 }

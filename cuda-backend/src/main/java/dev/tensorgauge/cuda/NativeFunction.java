@@ -23,7 +23,6 @@ enum NativeFunction {
     DEVICE_MEMORY("cuDeviceTotalMem_v2", "i(pi)"),
     CONTEXT_STATE("cuDevicePrimaryCtxGetState", "i(ipp)"),
     CONTEXT_RETAIN("cuDevicePrimaryCtxRetain", "i(pi)"),
-    CONTEXT_RELEASE("cuDevicePrimaryCtxRelease_v2", "i(i)"),
     CONTEXT_PUSH("cuCtxPushCurrent_v2", "i(p)"),
     CONTEXT_POP("cuCtxPopCurrent_v2", "i(p)"),
     CONTEXT_SYNCHRONIZE("cuCtxSynchronize", "i()"),
@@ -34,6 +33,7 @@ enum NativeFunction {
     FREE_PINNED("cuMemFreeHost", "i(p)"),
     COPY_TO_DEVICE("cuMemcpyHtoDAsync_v2", "i(lplp)"),
     COPY_TO_HOST("cuMemcpyDtoHAsync_v2", "i(pllp)"),
+    COPY_ON_DEVICE("cuMemcpyDtoDAsync_v2", "i(lllp)"),
     FILL_WORDS("cuMemsetD32Async", "i(lilp)"),
     MODULE_LOAD("cuModuleLoadData", "i(pp)"),
     MODULE_UNLOAD("cuModuleUnload", "i(p)"),
@@ -60,6 +60,7 @@ enum NativeFunction {
     BLAS_SET_STREAM("cublasSetStream_v2", "i(pp)"),
     BLAS_SET_WORKSPACE("cublasSetWorkspace_v2", "i(ppl)"),
     BLAS_GEMM("cublasGemmEx", "i(piiiiippiipiippiiii)"),
+    BLAS_GEMM_BATCH("cublasGemmStridedBatchedEx", "i(piiiiippiilpiilppiiliii)"),
 
     NVML_ERROR_TEXT("nvmlErrorString", "p(i)"),
     NVML_INIT("nvmlInit_v2", "i()"),

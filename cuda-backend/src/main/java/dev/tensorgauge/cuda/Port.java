@@ -1,8 +1,12 @@
 package dev.tensorgauge.cuda;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tensorgauge.engine.graph.Graph;
 import dev.tensorgauge.engine.graph.Tensor;
 import java.lang.foreign.MemorySegment;
+import java.util.Map;
+import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /** One input or output of a plan: its pinned copy on the host, and the transfer between that and the device. */
@@ -23,18 +27,23 @@ final class Port {
     }
 
     /** By tensor id. Pinning is slow, so one allocation serves all; outputs are read one at a time and share a part. */
-    static @Nullable Port[] of(Graph graph, Workbench bench) {
+    static @Nullable Port[] of(Graph graph, Map<Tensor, Address> addresses, PlanResources resources) {
+        ToLongFunction<Tensor> pointers = tensor -> resources.pointer(requireNonNull(addresses.get(tensor)));
         long inputBytes = graph.inputs().stream().mapToLong(Port::bytes).sum();
         long outputBytes = graph.outputs().stream().mapToLong(Port::bytes).max().orElse(Float.BYTES);
         MemorySegment pinned =
-                bench.holdings().allocatePinned(inputBytes + outputBytes).fill((byte) 0);
-        NativeLibrary driver = bench.driver();
-        Runnable synchronize = driver.prepare(NativeFunction.STREAM_SYNCHRONIZE, bench.stream());
+                resources.holdings().allocatePinned(inputBytes + outputBytes).fill((byte) 0);
+        NativeLibrary driver = resources.driver();
+        Runnable synchronize = driver.prepare(NativeFunction.STREAM_SYNCHRONIZE, resources.stream());
         @Nullable Port[] ports = new Port[graph.tensorCount()];
         for (Tensor output : graph.outputs()) {
             MemorySegment host = pinned.asSlice(inputBytes, bytes(output));
             Runnable download = driver.prepare(
-                    NativeFunction.COPY_TO_HOST, host.address(), bench.address(output), bytes(output), bench.stream());
+                    NativeFunction.COPY_TO_HOST,
+                    host.address(),
+                    pointers.applyAsLong(output),
+                    bytes(output),
+                    resources.stream());
             ports[output.id()] = new Port(host, false, () -> {
                 download.run();
                 synchronize.run();
@@ -44,7 +53,11 @@ final class Port {
         for (Tensor input : graph.inputs()) {
             MemorySegment host = pinned.asSlice(offset, bytes(input));
             Runnable upload = driver.prepare(
-                    NativeFunction.COPY_TO_DEVICE, bench.address(input), host.address(), bytes(input), bench.stream());
+                    NativeFunction.COPY_TO_DEVICE,
+                    pointers.applyAsLong(input),
+                    host.address(),
+                    bytes(input),
+                    resources.stream());
             ports[input.id()] = new Port(host, true, upload);
             offset += bytes(input);
         }

@@ -2,16 +2,17 @@ package dev.tensorgauge.cuda;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.util.IntSummaryStatistics;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** The compiled kernels that the jar carries, and the parameters that each declares. */
 final class Ptx {
@@ -33,10 +34,10 @@ final class Ptx {
     }
 
     private static List<String> types(String declarations) {
-        return Pattern.compile("\\.param \\.(\\w+)")
+        return Pattern.compile("\\.param \\.(?:align \\d+ \\.)?(\\w+) \\w+(\\[\\d+])?")
                 .matcher(declarations)
                 .results()
-                .map(parameter -> parameter.group(1))
+                .map(parameter -> parameter.group(1) + requireNonNullElse(parameter.group(2), ""))
                 .toList();
     }
 
@@ -45,18 +46,29 @@ final class Ptx {
     }
 
     /** The driver copies a launch's arguments blindly, so a double given for a float would be a wrong number. */
-    static void check(String kernel, Number... arguments) {
-        List<String> given = Stream.of(arguments)
-                .map(argument -> switch (argument) {
-                    case Long _ -> "u64";
-                    case Integer _ -> "u32";
-                    case Float _ -> "f32";
-                    default -> argument.getClass().getSimpleName();
-                })
-                .toList();
+    static void check(String kernel, List<Object> arguments) {
+        List<String> given = arguments.stream().map(Ptx::typeOf).toList();
         if (!given.equals(PARAMETERS.get(kernel))) {
             throw new IllegalStateException(
                     "kernel " + kernel + " takes " + PARAMETERS.get(kernel) + ", and was given " + given);
         }
+    }
+
+    private static String typeOf(Object argument) {
+        return switch (argument) {
+            case Address _ -> "u64";
+            case Integer _, Enum<?> _ -> "u32";
+            case Float _ -> "f32";
+            case Struct struct -> {
+                IntSummaryStatistics fields =
+                        struct.fields().stream().mapToInt(Ptx::bytesOf).summaryStatistics();
+                yield "b8[" + Math.ceilDiv(fields.getSum(), fields.getMax()) * fields.getMax() + "]";
+            }
+            default -> argument.getClass().getSimpleName();
+        };
+    }
+
+    static int bytesOf(Object field) {
+        return field instanceof Address ? Long.BYTES : Integer.BYTES;
     }
 }

@@ -1,116 +1,187 @@
 package dev.tensorgauge.cuda;
 
+import static dev.tensorgauge.cuda.Grid.WARP;
+
+import dev.tensorgauge.engine.backend.Encoding;
 import dev.tensorgauge.engine.graph.Activation;
+import dev.tensorgauge.engine.graph.Graph;
 import dev.tensorgauge.engine.graph.Node;
 import dev.tensorgauge.engine.graph.Op;
 import dev.tensorgauge.engine.graph.Tensor;
 import dev.tensorgauge.engine.graph.Weight;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Turns each node into the launches that compute it. */
+/** Turns a graph into launches. It takes no memory for them, so a shape can still be refused afterwards. */
 final class StepCompiler {
-    private static final int MOST_WARPS_IN_A_BLOCK = 32;
+    private static final int MOST_THREADS = 1024;
+    private static final int MOST_ROW_THREADS = 512;
 
-    private final Workbench bench;
+    /** The steps of each stage, and where the host finds the graph's inputs and outputs. */
+    record Compiled(List<List<Step>> stages, Map<Tensor, Address> ports) {
+        BufferLayout layOut() {
+            return new BufferLayout(
+                    stages,
+                    ports.values().stream()
+                            .flatMap(address -> Stream.ofNullable(address.buffer()))
+                            .toList());
+        }
+
+        boolean usesBlas() {
+            return stages.stream().flatMap(List::stream).anyMatch(step -> step.launch() instanceof Launch.Product);
+        }
+    }
+
+    private final DeviceWeights weights;
+    private final Uses uses;
+    private final Values values;
     private final LinearSteps linears;
+    private final AttentionSteps attentions;
 
-    StepCompiler(Workbench bench, LinearSteps linears) {
-        this.bench = bench;
-        this.linears = linears;
+    private StepCompiler(Graph graph, Gpu gpu, DeviceWeights weights, Tuning tuning) {
+        this.weights = weights;
+        uses = new Uses(graph, weights::routeOf);
+        values = new Values(graph, uses);
+        linears = new LinearSteps(weights, uses, values);
+        attentions = new AttentionSteps(gpu, weights.floatEncoding(), tuning, uses, values);
     }
 
-    /** The steps of each node of one stage. */
-    List<List<Runnable>> compile(List<Node> stage) {
-        linears.beginStage();
-        return stage.stream().map(node -> steps(node.op(), node.output())).toList();
+    /** Called with the context current, since it may move weights. */
+    static Compiled compile(Graph graph, Gpu gpu, DeviceWeights weights, Tuning tuning) {
+        StepCompiler compiler = new StepCompiler(graph, gpu, weights, tuning);
+        List<List<Step>> stages = new ArrayList<>();
+        graph.stages().forEach(stage -> stages.add(compiler.stepsOf(graph.nodesOf(stage))));
+        Map<Tensor, Address> ports = new HashMap<>();
+        Stream.concat(graph.inputs().stream(), graph.outputs().stream())
+                .forEach(tensor -> ports.put(tensor, compiler.values.wide(tensor)));
+        return new Compiled(stages, ports);
     }
 
-    private List<Runnable> steps(Op op, Tensor out) {
-        return switch (op) {
-            case Op.Linear linear -> linears.of(linear, out);
-            case Op.Attention attention -> AttentionSteps.of(attention, out, bench);
-            case Op.Gather(Weight table, Tensor ids) ->
-                List.of(bench.decodeRows(bench.address(out), table, bench.address(ids), out.rows()));
-            case Op.Add(Tensor a, Tensor b) -> List.of(add(a, b, out));
+    private List<Step> stepsOf(List<Node> stage) {
+        int done = 0;
+        while (done < stage.size()) {
+            Node node = stage.get(done);
+            if (node.op() instanceof Op.Linear) {
+                done += linears.compileFirstOf(stage.subList(done, stage.size()));
+            } else {
+                if (uses.foldedProducerOf(node.output()).isEmpty()) {
+                    compile(node);
+                }
+                done++;
+            }
+        }
+        return values.endStage();
+    }
+
+    private void compile(Node node) {
+        switch (node.op()) {
+            case Op.Attention attention -> attentions.compile(node, attention);
+            case Op.Add add -> add(node, add);
             case Op.Activate(Tensor x, Activation activation) ->
-                List.of(bench.finish(out, bench.address(x), 0, activation, 0));
-            case Op.LayerNorm norm -> List.of(normalize(norm.x(), norm.gain(), norm.bias(), norm.epsilon(), out));
-            case Op.RmsNorm norm -> List.of(normalize(norm.x(), norm.gain(), null, norm.epsilon(), out));
-            case Op.SwiGlu swiGlu -> List.of(swiGlu(swiGlu, out));
-            case Op.SelectRows select -> List.of(selectRows(select, out));
-            case Op.Rope rope -> List.of(rope(rope, out));
-            case Op.ArgMax max -> List.of(argMax(max.x(), out));
-            case Op.Training _ ->
+                values.finish(List.of(node), new Values.Sum(values.input(x), Address.NULL), activation);
+            default -> values.add(List.of(node), kernelOf(node.op(), node.output()));
+        }
+    }
+
+    private Launch kernelOf(Op op, Tensor out) {
+        return switch (op) {
+            case Op.Gather(Weight table, Tensor ids) ->
+                LinearSteps.decodeRows(
+                        values.output(out), weights.matrix(table), values.wide(ids), out.rows(), out.columns());
+            case Op.LayerNorm norm -> normalize(norm.x(), norm.gain(), norm.bias(), norm.epsilon(), out);
+            case Op.RmsNorm norm -> normalize(norm.x(), norm.gain(), null, norm.epsilon(), out);
+            case Op.SwiGlu(Tensor gate, Tensor up) -> overRows("swiglu", out, values.input(gate), values.input(up));
+            case Op.SelectRows(Tensor x, Tensor rows) ->
+                overRows("select_rows", out, values.input(x), values.wide(rows));
+            case Op.Rope rope -> rope(rope, out);
+            case Op.ArgMax(Tensor x) -> argMax(x, out);
+            case Op.Pool pool -> pool(pool, out);
+            default ->
                 throw new IllegalArgumentException("the CUDA backend runs inference alone, and "
                         + op.getClass().getSimpleName() + " is a training op; use the cpu backend");
         };
     }
 
-    private Runnable add(Tensor a, Tensor b, Tensor out) {
-        return b.rows() == a.rows()
-                ? bench.finish(out, bench.address(a), 0, Activation.NONE, bench.address(b))
-                : bench.finish(out, bench.address(a), bench.address(b), Activation.NONE, 0);
+    private void add(Node node, Op.Add add) {
+        Optional<Node> folded = uses.foldedProducerOf(add.a());
+        if (folded.isPresent()) {
+            Struct.Input inner = plusRow((Op.Add) folded.get().op());
+            values.finish(List.of(folded.get(), node), new Values.Sum(inner, values.wide(add.b())), Activation.NONE);
+        } else if (add.b().rows() == add.a().rows()) {
+            values.finish(List.of(node), new Values.Sum(values.input(add.a()), values.wide(add.b())), Activation.NONE);
+        } else {
+            values.finish(List.of(node), new Values.Sum(plusRow(add), Address.NULL), Activation.NONE);
+        }
     }
 
-    private Runnable normalize(Tensor x, Weight gain, @Nullable Weight bias, float epsilon, Tensor out) {
-        int runs = x.size() / gain.columns();
-        return bench.launch(
+    private Struct.Input plusRow(Op.Add add) {
+        return new Struct.Input(
+                values.wide(add.a()), values.wide(add.b()), add.a().columns());
+    }
+
+    private Launch normalize(Tensor x, Weight gain, @Nullable Weight shift, float epsilon, Tensor out) {
+        Values.Sum sum = values.sum(x);
+        // In a decoder, the sum goes on as the next layer's residual.
+        boolean keepsSum = !sum.residual().isNull() && uses.soleReaderOf(x).isEmpty();
+        int width = gain.columns();
+        return new Launch.Kernel(
                 "normalize",
-                Kernels.Grid.ofWarps(runs),
-                bench.address(out),
-                bench.address(x),
-                bench.address(gain),
-                bench.address(bias),
-                runs,
-                gain.columns(),
+                new Grid(x.size() / width, 1, Grid.threadsFor(Math.ceilDiv(width, 4), MOST_ROW_THREADS), 2 * WARP),
+                values.output(out),
+                keepsSum ? createWide(x) : Address.NULL,
+                sum.input(),
+                sum.residual(),
+                weights.vector(gain),
+                weights.vector(shift),
+                x.columns(),
+                width,
                 epsilon);
     }
 
-    private Runnable swiGlu(Op.SwiGlu op, Tensor out) {
-        return bench.launch(
-                "swiglu",
-                Kernels.Grid.ofRuns(1, out.size(), 4),
-                bench.address(out),
-                bench.address(op.gate()),
-                bench.address(op.up()),
-                out.size());
+    private Address createWide(Tensor tensor) {
+        return values.put(tensor, Address.temporary(Values.bytes(tensor, Encoding.FP32)));
     }
 
-    private Runnable selectRows(Op.SelectRows op, Tensor out) {
-        return bench.launch(
-                "select_rows",
-                Kernels.Grid.ofRuns(out.rows(), out.columns(), 4),
-                bench.address(out),
-                bench.address(op.x()),
-                bench.address(op.rows()),
-                out.rows(),
-                out.columns());
+    private Launch overRows(String kernel, Tensor out, Object first, Object second) {
+        Grid grid = Grid.ofRuns(out.rows(), out.columns(), 4);
+        return new Launch.Kernel(kernel, grid, values.output(out), first, second, out.rows(), out.columns());
     }
 
-    private Runnable rope(Op.Rope op, Tensor out) {
-        int heads = out.columns() / op.headWidth();
-        int pairs = op.frequencies().size();
-        return bench.launch(
+    private Launch rope(Op.Rope rope, Tensor out) {
+        int heads = out.columns() / rope.headWidth();
+        return new Launch.Kernel(
                 "rope",
-                Kernels.Grid.ofThreads((long) out.rows() * heads * (op.headWidth() - pairs)),
-                bench.address(out),
-                bench.address(op.x()),
-                bench.address(op.positions()),
-                bench.address(op.frequencies()),
-                pairs,
+                Grid.ofRuns((long) out.rows() * heads, rope.headWidth(), 4),
+                values.output(out),
+                values.input(rope.x()),
+                values.rotation(rope),
                 out.rows(),
                 heads,
-                op.headWidth());
+                rope.headWidth());
     }
 
-    private Runnable argMax(Tensor x, Tensor out) {
-        int warps = Math.min(MOST_WARPS_IN_A_BLOCK, Math.ceilDiv(x.columns(), 4 * Kernels.WARP));
-        return bench.launch(
-                "arg_max",
-                new Kernels.Grid(x.rows(), 1, warps * Kernels.WARP, 2 * warps),
-                bench.address(out),
-                bench.address(x),
-                x.columns());
+    private Launch argMax(Tensor x, Tensor out) {
+        int threads = Grid.threadsFor(Math.ceilDiv(x.columns(), 4), MOST_THREADS);
+        Grid grid = new Grid(x.rows(), 1, threads, 2 * threads / WARP);
+        return new Launch.Kernel("arg_max", grid, createWide(out), values.wide(x), x.columns());
+    }
+
+    private Launch pool(Op.Pool pool, Tensor out) {
+        int length = pool.x().rows() / pool.sequences();
+        int threads = Grid.threadsFor((long) WARP * Math.ceilDiv(length, 4), MOST_ROW_THREADS);
+        return new Launch.Kernel(
+                "pool",
+                new Grid((long) out.rows() * Math.ceilDiv(out.columns(), WARP), 1, threads, threads),
+                values.output(out),
+                values.wide(pool.x()),
+                values.wide(pool.rowWeights()),
+                length,
+                out.columns(),
+                pool.reduction());
     }
 }

@@ -9,32 +9,31 @@ final class Uploader {
     private static final int BUFFER_BYTES = 4 << 20;
 
     private final Context context;
-    private final Holdings holdings;
     private final MemorySegment buffer;
     private final long stream;
 
     /** Made with the context current. */
     Uploader(Context context, Holdings holdings) {
         this.context = context;
-        this.holdings = holdings;
         buffer = holdings.allocatePinned(BUFFER_BYTES);
         stream = holdings.createStream();
     }
 
-    DeviceMatrix upload(EncodedMatrix data) {
+    /** Copies a matrix into memory that {@code owner} then holds. */
+    DeviceMatrix upload(EncodedMatrix data, Holdings owner) {
         Encoding encoding = data.encoding();
         int pitch = Math.ceilDiv(data.columns(), Encoding.BLOCK) * Encoding.BLOCK;
         return new DeviceMatrix(
                 encoding,
-                upload(data.codes(), encoding.rowBytes(data.columns()), encoding.rowBytes(pitch)),
-                encoding.hasScales() ? upload(data.scales(), 1, 1) : 0,
+                upload(data.codes(), encoding.rowBytes(data.columns()), encoding.rowBytes(pitch), owner),
+                encoding.hasScales() ? upload(data.scales(), 1, 1, owner) : 0,
                 pitch);
     }
 
     /** The source may be confined to this thread, so only the driver's calls go through the context. */
-    private long upload(MemorySegment source, long rowBytes, long paddedRowBytes) {
+    private long upload(MemorySegment source, long rowBytes, long paddedRowBytes, Holdings owner) {
         long total = source.byteSize() / rowBytes * paddedRowBytes;
-        long target = context.get(() -> holdings.allocate(total));
+        long target = context.get(() -> owner.allocate(total));
         for (long done = 0; done < total; done += BUFFER_BYTES) {
             MemorySegment piece = buffer.asSlice(0, Math.min(BUFFER_BYTES, total - done));
             if (rowBytes == paddedRowBytes) {
@@ -49,6 +48,16 @@ final class Uploader {
             });
         }
         return target;
+    }
+
+    /** Copies rows that are on the device already, and waits. Called with the context current. */
+    void copy(DeviceMatrix from, DeviceMatrix to, int rows) {
+        NativeLibrary driver = context.driver();
+        driver.call(NativeFunction.COPY_ON_DEVICE, to.codes(), from.codes(), from.codeBytes(rows), stream);
+        if (from.encoding().hasScales()) {
+            driver.call(NativeFunction.COPY_ON_DEVICE, to.scales(), from.scales(), from.scaleBytes(rows), stream);
+        }
+        driver.call(NativeFunction.STREAM_SYNCHRONIZE, stream);
     }
 
     /** Fills a piece with the padded rows' bytes from {@code start} on. */

@@ -18,8 +18,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** The tables of functions and constants, against NVIDIA's own headers and stub libraries. */
 @Tag(TestDouble.TAG)
 class BindingsTest {
-    private static final String PRELUDE =
-            """
+    private static final String PRELUDE = """
             #include <cstddef>
             #include <string_view>
             #include <type_traits>
@@ -32,18 +31,21 @@ class BindingsTest {
                 std::is_pointer_v<T> ? 'p' : !std::is_integral_v<T> && !std::is_enum_v<T> ? '?' : sizeof(T) == 4 ? 'i' : sizeof(T) == 8 ? 'l' : '?';
             template <class R, class... A> constexpr char letters[] = {kind<R>, '(', kind<A>..., ')', 0};
             template <class R, class... A> constexpr std::string_view signature(R (*)(A...)) { return letters<R, A...>; }
-            // C++ sees an inline overload of cublasGemmEx beside the exported one, which alone takes a cublasComputeType_t.
-            template <class R, EACH(class A), class Z>
-            constexpr std::string_view gemmSignature(R (*)(EACH(A), cublasComputeType_t, Z)) {
-              return letters<R, EACH(A), cublasComputeType_t, Z>;
-            }
-            """.replace("EACH(class A)", numbered("class A")).replace("EACH(A)", numbered("A"));
+            """ + gemmSignature(17) + gemmSignature(21);
 
     @TempDir
     Path folder;
 
-    private static String numbered(String prefix) {
-        return IntStream.range(0, 17).mapToObj(i -> prefix + i).collect(joining(", "));
+    /** C++ sees an inline overload beside each exported GEMM, which alone takes a cublasComputeType_t. */
+    private static String gemmSignature(int parametersBefore) {
+        String names =
+                IntStream.range(0, parametersBefore).mapToObj(i -> "A" + i).collect(joining(", "));
+        return """
+                template <class R, %2$s, class Z>
+                constexpr std::string_view gemmSignature(R (*)(%1$s, cublasComputeType_t, Z)) {
+                  return letters<R, %1$s, cublasComputeType_t, Z>;
+                }
+                """.formatted(names, names.replace("A", "class A"));
     }
 
     /** A symbol that a macro renames is an old version, with other types. */
@@ -53,7 +55,7 @@ class BindingsTest {
                 : "static_assert(std::string_view(EXPANDED(%1$s)) == \"%1$s\");\n".formatted(symbol);
         return current
                 + "static_assert(%s(&%s) == \"%s\");\n"
-                        .formatted(symbol.equals("cublasGemmEx") ? "gemmSignature" : "signature", symbol, signature);
+                        .formatted(symbol.startsWith("cublasGemm") ? "gemmSignature" : "signature", symbol, signature);
     }
 
     private Optional<String> compile(int version, String assertions) throws Exception {

@@ -10,14 +10,17 @@ import org.junit.jupiter.api.extension.ExtendWith;
 @Tag(TestDouble.TAG)
 @ExtendWith(TestDouble.class)
 class CudaConformanceTest extends ConformanceKit {
+    /** So low that the kit's shapes fall on both sides of each threshold. */
+    private static final Tuning SMALL = new Tuning(1 << 14, 64 << 10, 32);
+
     @Override
     protected Backend open(int threads) {
-        return new CudaProvider().open(threads);
+        return new CudaProvider(Installation::current, 0, SMALL).open(threads);
     }
 
     @Override
-    protected boolean roundsActivations(Encoding weights, int rows) {
-        return LinearSteps.Route.of(Installation.current().gpus().getFirst(), weights, rows)
-                == LinearSteps.Route.TENSOR_CORES;
+    protected Encoding operandsOf(Encoding weights, int rows, int columns) {
+        return Route.of(Installation.current().gpus().getFirst(), weights, rows, columns)
+                .operands();
     }
 }

@@ -43,6 +43,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Failures that the double injects. After each test, the extension checks that nothing was left behind. */
 @Tag(TestDouble.TAG)
@@ -105,7 +106,7 @@ class FaultsTest {
     @EnumSource(
             mode = EnumSource.Mode.MATCH_NONE,
             names =
-                    "NVML_.*|DEVICE.*|INIT|DRIVER_VERSION|.*_NAME|CONTEXT_(STATE|SYNCHRONIZE|PUSH|POP|RELEASE)|FREE.*|.*_DESTROY|.*_UNLOAD")
+                    "NVML_.*|DEVICE.*|INIT|DRIVER_VERSION|.*_NAME|CONTEXT_(STATE|SYNCHRONIZE|PUSH|POP|RETAIN)|BLAS_GEMM_BATCH|FREE.*|.*_DESTROY|.*_UNLOAD")
     void anyCallMayFailAndIsNamedAndLeavesNothing(NativeFunction function) throws Exception {
         loadRunProfileAndClose();
         long calls = TestDouble.get("calls " + function.symbol);
@@ -116,6 +117,56 @@ class FaultsTest {
                     .hasMessageContaining(function.symbol + " failed with")
                     .hasMessageMatching(".*(CUDA_ERROR_UNKNOWN|CUBLAS_STATUS_INTERNAL_ERROR).*");
             assertThat(TestDouble.get("live")).as("after call " + call).isZero();
+        }
+    }
+
+    @Test
+    void aContextThatCannotBeHadIsNamedAndAskedForAgain() {
+        TestDouble.fail("cuDevicePrimaryCtxRetain", 1, 2);
+        assertThatThrownBy(() -> GPT2.open(CUDA)).hasMessageContainingAll("cuDevicePrimaryCtxRetain", "out of memory");
+        GPT2.open(CUDA).close();
+    }
+
+    /** At node 0 one of our launches meets the voided capture, and at node 4 cuBLAS does. */
+    @ParameterizedTest
+    @ValueSource(ints = {0, 4})
+    void aCaptureThatAnotherLibraryVoidsIsMadeAgain(int node) {
+        int[] ids = Tiny.expected("gpt2", "/ids/1", int[].class);
+        TestDouble.set("void captures", 3);
+        TestDouble.set("void after", node);
+        try (Session session = GPT2.open(CUDA.withPrecision(Precision.FP32))) {
+            assertThat(Tiny.relativeError(session.infer(ids)[0], Tiny.expected("gpt2", "/outputs/1", double[].class)))
+                    .isLessThan(2e-5);
+        }
+        assertThat(TestDouble.get("calls cuStreamBeginCapture_v2")).isEqualTo(4);
+    }
+
+    @Test
+    void capturesThatAreAlwaysVoidedEndInAdvice() {
+        TestDouble.set("void captures", 1000);
+        try (Session session = GPT2.open(CUDA)) {
+            assertThatIllegalStateException()
+                    .isThrownBy(() -> session.infer(new int[] {1}))
+                    .withMessageContainingAll("CUDA_ERROR_STREAM_CAPTURE_INVALIDATED", "another library");
+        }
+    }
+
+    /** In int4, the decoded weights and cuBLAS's workspace are far more than the tensors. */
+    @Test
+    void theMemoryCheckCountsEveryByteThatAPlanTakes() {
+        TestDouble.set("skip kernels", 1);
+        Shape shape = Shape.of(2, 40).generating(3);
+        try (Session session = GPT2.open(CUDA.withPrecision(Precision.INT4))) {
+            long needed;
+            try (Workload<?> _ = session.prepare(shape)) {
+                needed = TestDouble.get("bytes 0");
+            }
+            TestDouble.set("capacity", needed - 1);
+            assertThatIllegalArgumentException()
+                    .isThrownBy(() -> session.prepare(shape))
+                    .withMessageContaining("would take");
+            TestDouble.set("capacity", needed);
+            session.prepare(shape).close();
         }
     }
 
@@ -131,20 +182,16 @@ class FaultsTest {
 
     @Test
     void outOfMemoryFailsOneShapeAndTheSweepGoesOn() {
-        // Batch 2 passes the estimate and then finds no room for cuBLAS's workspace; batch 9000 is refused outright.
-        TestDouble.set("capacity", 2 << 20);
+        TestDouble.set("capacity", 40 << 20);
         Report report = Benchmark.of(GPT2)
                 .backends("cuda")
-                .batchSizes(2, 9000, 1)
+                .batchSizes(9000, 1)
                 .sequenceLengths(4)
                 .warmup(0)
                 .iterations(1)
                 .run();
-        assertThat(report.results())
-                .extracting(Result::status)
-                .containsExactly(Status.FAILED, Status.FAILED, Status.OK);
-        assertThat(report.results().get(0).reason()).contains("CUDA_ERROR_OUT_OF_MEMORY", "smaller shape");
-        assertThat(report.results().get(1).reason()).contains("would take", "free");
+        assertThat(report.results()).extracting(Result::status).containsExactly(Status.FAILED, Status.OK);
+        assertThat(report.results().getFirst().reason()).contains("would take", "free", "smaller shape");
     }
 
     @Test
@@ -152,7 +199,7 @@ class FaultsTest {
         TestDouble.set("capability", 75);
         Installation turing = TestDouble.install();
         Weight weight = new Weight("w", Weight.Kind.MATRIX, Role.FFN, 1, 1);
-        try (Backend backend = new CudaProvider(() -> turing, 0).open(1);
+        try (Backend backend = new CudaProvider(() -> turing, 0, Tuning.USUAL).open(1);
                 Arena arena = Arena.ofConfined()) {
             backend.hold(
                     weight, Quantizer.encode(weight, Encoding.BF16, (_, row) -> row[0] = 2, arena), LoadProfile.off());

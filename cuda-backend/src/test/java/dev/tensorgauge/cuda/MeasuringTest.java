@@ -7,6 +7,7 @@ import dev.tensorgauge.engine.Pretrained;
 import dev.tensorgauge.engine.Session;
 import dev.tensorgauge.engine.kit.Tiny;
 import dev.tensorgauge.model.Model;
+import dev.tensorgauge.model.Precision;
 import dev.tensorgauge.model.Shape;
 import dev.tensorgauge.model.TokenSink;
 import dev.tensorgauge.model.Variant;
@@ -27,6 +28,8 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** What reaches the profilers and the report. The double's sensors read what a test sets. */
 @Tag(TestDouble.TAG)
@@ -61,6 +64,38 @@ class MeasuringTest {
                 .count();
         assertThat(row.breakdown().roles())
                 .anyMatch(part -> part.name().equals("norm") && part.ms() == 0.25 * (1 + 2 * layers));
+    }
+
+    /** Two layers keep keys and values of 2 heads of 34 columns, for 15 positions of 2 sequences. */
+    @ParameterizedTest
+    @CsvSource({
+        "fp32, 4, ''",
+        "fp16, 2, ', fp16 tensor cores and KV cache'",
+        "bf16, 2, ', bf16 tensor cores and KV cache'",
+        "int4, 2, ', fp16 tensor cores and KV cache'"
+    })
+    void aRowSaysHowItsCacheIsKept(String precision, long bytesPerValue, String said) {
+        TestDouble.set("skip kernels", 1);
+        try (Session session =
+                        Pretrained.of(Tiny.folder("qwen3")).open(new Variant("cuda", Precision.of(precision), null));
+                Workload<?> workload = session.prepare(Shape.of(2, 10).generating(6))) {
+            assertThat(session.compute()).hasValue("cuda:0 TEST DOUBLE, not a GPU" + said);
+            assertThat(workload.kvCacheBytes()).hasValue(2 * 2 * 2 * 15 * (2 * 34) * bytesPerValue);
+        }
+    }
+
+    @Test
+    void theContextOutlivesEveryModelAndIsRetainedOnce() {
+        for (int load = 0; load < 2; load++) {
+            Pretrained.of(Tiny.folder("bert"))
+                    .open(new Variant("cuda", null, null))
+                    .close();
+        }
+        assertThat(TestDouble.get("calls cuDevicePrimaryCtxRetain")).isOne();
+        assertThat(TestDouble.get("retains 0")).isOne();
+        try (Session _ = Pretrained.of(Tiny.folder("bert")).open(new Variant("cuda:1", null, null))) {
+            assertThat(new CudaProbe().name()).startsWith("cuda:1 ");
+        }
     }
 
     @Test
@@ -123,19 +158,22 @@ class MeasuringTest {
             TestDouble.set("millijoules 0", TestDouble.get("millijoules 0") + 20_000);
             return now.addAndGet(100_000_000);
         });
-        try (Context _ = new Context(Installation.current().gpus().getFirst())) {
-            Report report = Benchmark.of(own.onDevice(CudaProbe.of(0)))
-                    .clock(now::get)
-                    .batchSizes(4)
-                    .warmup(3)
-                    .iterations(20)
-                    .run();
-            Result row = report.results().getFirst();
-            assertThat(row.device())
-                    .isEqualTo(new DeviceUse("cuda:0 TEST DOUBLE, not a GPU", null, 0L, 4L << 30, 0.5, 200.0, 5.0));
-            assertThat(String.join("\n", row.warnings())).contains("throttled by heat", "another process");
-            assertThat(TestDouble.get("calls cuCtxSynchronize")).isGreaterThanOrEqualTo(23);
-            assertThat(report.toString()).contains("joules/sample");
-        }
+        // As another runtime would have, before its first call.
+        TestDouble.set("retains 0", 1);
+        Report report = Benchmark.of(own.onDevice(new CudaProbe(TestDouble.install(), 0)))
+                .clock(now::get)
+                .batchSizes(4)
+                .warmup(3)
+                .iterations(20)
+                .run();
+        Result row = report.results().getFirst();
+        assertThat(row.device())
+                .isEqualTo(new DeviceUse("cuda:0 TEST DOUBLE, not a GPU", null, 0L, 4L << 30, 0.5, 200.0, 5.0));
+        assertThat(String.join("\n", row.warnings())).contains("throttled by heat", "another process");
+        assertThat(TestDouble.get("calls cuCtxSynchronize")).isGreaterThanOrEqualTo(23);
+        assertThat(report.toString()).contains("joules/sample");
+        assertThat(TestDouble.get("calls cuDevicePrimaryCtxRetain"))
+                .as("one hold serves every call")
+                .isOne();
     }
 }

@@ -7,6 +7,8 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.tensorgauge.Benchmark;
 import dev.tensorgauge.engine.Pretrained;
+import dev.tensorgauge.engine.backend.Encoding;
+import dev.tensorgauge.engine.graph.Activation;
 import dev.tensorgauge.engine.kit.Tiny;
 import dev.tensorgauge.monitor.ResourceSampler;
 import dev.tensorgauge.monitor.ResourceSnapshot;
@@ -31,7 +33,7 @@ class NoDriverTest {
         String name = Api.DRIVER.fileNames(File.separatorChar == '\\', 0).getFirst();
         Files.createFile(broken.resolve(name));
         Installation none = new Installation(new LibrarySearch(List.of(folder, broken)));
-        CudaProvider provider = new CudaProvider(() -> none, 0);
+        CudaProvider provider = new CudaProvider(() -> none, 0, Tuning.USUAL);
 
         assertThatIllegalArgumentException()
                 .isThrownBy(() -> provider.open(1))
@@ -64,12 +66,19 @@ class NoDriverTest {
 
     @Test
     void aLaunchsArgumentsMustBeThoseOfThePtx() {
-        Ptx.check("normalize", 1L, 1L, 1L, 1L, 1, 1, 1e-5f);
+        Address at = Address.NULL;
+        Struct.Output out = Struct.Output.of(at, Encoding.FP32);
+        Struct.Input x = new Struct.Input(at, at, 1);
+        Ptx.check("normalize", List.of(out, at, x, at, at, at, 1, 1, 1e-5f));
         assertThatIllegalStateException()
-                .isThrownBy(() -> Ptx.check("normalize", 1L, 1L, 1L, 1L, 1, 1, 1e-5))
+                .isThrownBy(() -> Ptx.check("normalize", List.of(out, at, x, at, at, at, 1, 1, 1e-5)))
                 .withMessageContaining("Double");
-        assertThatIllegalStateException().isThrownBy(() -> Ptx.check("arg_max", 1L, 1, 1));
-        assertThatIllegalStateException().isThrownBy(() -> Ptx.check("arg_max", 1L, 1L));
+        Struct.Layer longer = new Struct.Layer(at, at, 1, 1, 1, Activation.NONE, false);
+        assertThatIllegalStateException()
+                .isThrownBy(() -> Ptx.check("normalize", List.of(out, at, longer, at, at, at, 1, 1, 1e-5f)))
+                .withMessageContaining("b8[40]");
+        assertThatIllegalStateException().isThrownBy(() -> Ptx.check("arg_max", List.of(at, 1, 1)));
+        assertThatIllegalStateException().isThrownBy(() -> Ptx.check("arg_max", List.of(at, at)));
     }
 
     @Test

@@ -1,6 +1,7 @@
 package dev.tensorgauge.engine.backend;
 
 import dev.tensorgauge.engine.graph.Graph;
+import dev.tensorgauge.engine.graph.Op;
 import dev.tensorgauge.engine.graph.Weight;
 import dev.tensorgauge.model.DeviceLimits;
 import dev.tensorgauge.profile.DeviceProbe;
@@ -24,6 +25,16 @@ public interface Backend extends AutoCloseable {
 
     /** Allocates all that the graph needs. An op that the backend lacks is refused here, before any run. */
     Plan compile(Graph graph);
+
+    /** Whether it compiles {@link Op.Pool}. If not, the host reads every hidden state and pools them itself. */
+    default boolean canPool() {
+        return false;
+    }
+
+    /** How its plans keep attention's keys and values, once the weights are in. */
+    default Encoding cacheEncoding() {
+        return Encoding.FP32;
+    }
 
     /** Measures, now, the device's peak of arithmetic and how fast it reads the weights. */
     default Optional<DeviceLimits> limits() {

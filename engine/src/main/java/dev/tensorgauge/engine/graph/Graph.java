@@ -78,6 +78,7 @@ public record Graph(List<Tensor> inputs, List<Node> nodes, List<Stage> stages, L
             case Op.Rope rope -> Objects.hash(rope.headWidth(), rope.frequencies());
             case Op.Attention attention ->
                 Objects.hash(attention.batch(), attention.heads(), attention.keysPerSequence());
+            case Op.Pool pool -> Objects.hash(pool.sequences(), pool.reduction().name());
             case Op.MatMul product -> (product.transposeA() ? 2 : 0) + (product.transposeB() ? 1 : 0);
             case Op.AdamUpdate update -> update.settings().hashCode();
             default -> 0;

@@ -49,6 +49,7 @@ public final class GraphBuilder {
                         floats(linear.x().rows(), linear.weight().rows());
                     case Op.ArgMax max ->
                         new Tensor(tensorCount++, Tensor.Type.INT, max.x().rows(), 1);
+                    case Op.Pool pool -> floats(pool.sequences(), pool.x().columns());
                     case Op.MatMul(Tensor a, boolean transposeA, Tensor b, boolean transposeB) ->
                         floats(transposeA ? a.columns() : a.rows(), transposeB ? b.rows() : b.columns());
                     case Op.SumRows sum -> floats(1, sum.x().columns());

@@ -248,6 +248,32 @@ public sealed interface Op {
         }
     }
 
+    /** How {@link Pool} makes one value of many. */
+    enum Reduction {
+        SUM,
+        MAX
+    }
+
+    /**
+     * One row for each sequence: the sum, or the maximum, of its rows times their weights. A row of weight 0 is left
+     * out. A backend may refuse it, as {@code Backend.canPool} tells.
+     */
+    record Pool(Tensor x, Tensor rowWeights, int sequences, Reduction reduction) implements Op {
+        public Pool {
+            check(
+                    isFloat(x) && isFloat(rowWeights) && rowWeights.columns() == 1 && rowWeights.rows() == x.rows(),
+                    "pool",
+                    x,
+                    rowWeights);
+            check(sequences > 0 && x.rows() % sequences == 0, "pool", x, sequences + " sequences");
+        }
+
+        @Override
+        public List<Tensor> inputs() {
+            return List.of(x, rowWeights);
+        }
+    }
+
     /** The ops that only a training step uses. A backend may refuse them. */
     sealed interface Training extends Op {}
 

@@ -50,10 +50,14 @@ public abstract sealed class Program implements AutoCloseable permits EncoderPro
         return ops;
     }
 
-    /** The keys and values that the plan keeps, in fp32. */
+    /** The keys and values that the plan keeps. */
     public final OptionalLong kvCacheBytes() {
-        long bytes = Objects.requireNonNull(graph).cacheBytes();
+        long bytes = Objects.requireNonNull(graph).cacheBytes() / Float.BYTES * bytesPerCachedValue();
         return bytes == 0 ? OptionalLong.empty() : OptionalLong.of(bytes);
+    }
+
+    private int bytesPerCachedValue() {
+        return network.backend().cacheEncoding().bits() / Byte.SIZE;
     }
 
     final void compile(GraphBuilder builder) {
@@ -106,7 +110,8 @@ public abstract sealed class Program implements AutoCloseable permits EncoderPro
                 flops = node.attentionFlops(keysSeen);
                 boolean readsCache = attention.cache() != null && attention.queriesPerSequence() == 1;
                 bytes += readsCache
-                        ? Math.round(2.0 * Float.BYTES * attention.key().size() * keysSeen)
+                        ? Math.round(
+                                2.0 * bytesPerCachedValue() * attention.key().size() * keysSeen)
                         : 0;
             }
             default ->

@@ -5,33 +5,19 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.tensorgauge.engine.backend.Backend;
-import dev.tensorgauge.engine.backend.EncodedMatrix;
 import dev.tensorgauge.engine.backend.Encoding;
 import dev.tensorgauge.engine.backend.Plan;
 import dev.tensorgauge.engine.graph.Activation;
 import dev.tensorgauge.engine.graph.Graph;
 import dev.tensorgauge.engine.graph.GraphBuilder;
-import dev.tensorgauge.engine.graph.Node;
 import dev.tensorgauge.engine.graph.Op;
 import dev.tensorgauge.engine.graph.Stage;
 import dev.tensorgauge.engine.graph.Tensor;
 import dev.tensorgauge.engine.graph.Weight;
-import dev.tensorgauge.engine.weights.Quantizer;
-import dev.tensorgauge.model.Role;
-import dev.tensorgauge.profile.LoadProfile;
-import java.lang.foreign.Arena;
-import java.util.Arrays;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.Random;
 import java.util.function.IntUnaryOperator;
-import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -39,166 +25,23 @@ import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What every backend must pass: extend it, and say how to open one. */
-public abstract class ConformanceKit {
-    static final double TOLERANCE = 5e-6;
-    private static final float SENTINEL = -12_345;
-
-    final Random random = new Random(1);
-    final Reference reference = new Reference();
-    final GraphBuilder graph = new GraphBuilder();
-    private final Map<Tensor, IntUnaryOperator> indices = new HashMap<>();
-    private Backend backend;
-    Plan plan;
-    double inputScale = 1;
-
-    protected abstract Backend open(int threads);
-
-    /**
-     * Whether a linear layer on so many rows rounds its input to its weights' 16 bits, as tensor cores need. The
-     * reference then does the same, and the tolerance stays as it is.
-     */
-    protected boolean roundsActivations(Encoding weights, int rows) {
-        return false;
-    }
-
-    @BeforeEach
-    void openBackend() {
-        backend = open(3);
-    }
-
-    @AfterEach
-    void closingFreesEverything() {
-        backend.close();
-        assertThat(backend.bytesInUse()).isZero();
-    }
-
-    private Weight weight(Weight.Kind kind, Encoding encoding, int rows, int columns) {
-        Weight weight = new Weight("w" + reference.weights.size(), kind, Role.OTHER, rows, columns);
-        double[][] values = new double[rows][];
-        try (Arena arena = Arena.ofConfined()) {
-            // Every seventh is so small that fp16 holds it as a subnormal.
-            EncodedMatrix matrix = Quantizer.encode(
-                    weight,
-                    encoding,
-                    (_, row) -> {
-                        for (int i = 0; i < row.length; i++) {
-                            row[i] = (float) (random.nextGaussian() * (i % 7 == 6 ? 4e-5 : 0.2));
-                        }
-                    },
-                    arena);
-            float[] row = new float[columns];
-            for (int r = 0; r < rows; r++) {
-                matrix.reader().values(r, row, 0);
-                values[r] = IntStream.range(0, columns).mapToDouble(i -> row[i]).toArray();
-            }
-            backend.hold(weight, matrix, LoadProfile.off());
-        }
-        reference.weights.put(weight, values);
-        return weight;
-    }
-
-    private Weight vector(int columns) {
-        return weight(Weight.Kind.BIAS, Encoding.FP32, 1, columns);
-    }
-
-    Tensor indices(int rows, IntUnaryOperator valueOfRow) {
-        Tensor tensor = graph.indices(rows);
-        indices.put(tensor, valueOfRow);
-        return tensor;
-    }
-
-    void out(Op op) {
-        graph.output(graph.append(op));
-    }
-
-    Graph compile() {
-        Graph built = graph.build();
-        plan = backend.compile(built);
-        return built;
-    }
-
-    void fillInputs(Graph built) {
-        for (Tensor input : built.inputs()) {
-            double[][] values = new double[input.rows()][input.columns()];
-            for (int row = 0; row < values.length; row++) {
-                int r = row;
-                Arrays.setAll(
-                        values[row],
-                        _ -> indices.containsKey(input)
-                                ? indices.get(input).applyAsInt(r)
-                                : (float) (inputScale * random.nextGaussian()));
-            }
-            write(input, values);
-        }
-    }
-
-    void write(Tensor input, double[][] values) {
-        reference.tensors.put(input, values);
-        double[] flat = flat(values);
-        if (input.type() == Tensor.Type.INT) {
-            plan.write(
-                    input, DoubleStream.of(flat).mapToInt(value -> (int) value).toArray());
-        } else {
-            float[] floats = new float[flat.length];
-            IntStream.range(0, flat.length).forEach(i -> floats[i] = (float) flat[i]);
-            plan.write(input, floats);
-        }
-    }
-
-    float[] read(Tensor tensor) {
-        float[] values = new float[tensor.size() + 1];
-        values[tensor.size()] = SENTINEL;
-        if (tensor.type() == Tensor.Type.INT) {
-            int[] ints = new int[tensor.size()];
-            plan.read(tensor, ints);
-            IntStream.range(0, ints.length).forEach(i -> values[i] = (float) ints[i]);
-        } else {
-            plan.read(tensor, values);
-        }
-        assertThat(values[tensor.size()]).isEqualTo(SENTINEL);
-        return Arrays.copyOf(values, tensor.size());
-    }
-
-    private static double[] flat(double[][] values) {
-        return Stream.of(values).flatMapToDouble(DoubleStream::of).toArray();
-    }
-
-    /**
-     * Runs every stage twice, on other inputs the second time. Inputs and earlier outputs stand as each op's sentinels.
-     */
-    void check() {
-        graph.endStage("last");
-        Graph built = compile();
-        for (int replay = 0; replay < 2; replay++) {
-            fillInputs(built);
-            for (Stage stage : built.stages()) {
-                reference.run(built.nodesOf(stage));
-                if (replay == 0) {
-                    plan.run(stage);
-                } else {
-                    assertThat(plan.profile(stage)).hasSize(stage.to() - stage.from());
-                }
-                for (Node node : built.nodesOf(stage)) {
-                    if (built.outputs().contains(node.output())) {
-                        assertThat(Tiny.relativeError(read(node.output()), flat(reference.tensors.get(node.output()))))
-                                .as(node.op().toString())
-                                .isLessThan(TOLERANCE);
-                    }
-                }
-            }
-            built.inputs()
-                    .forEach(input -> assertThat(Tiny.relativeError(read(input), flat(reference.tensors.get(input))))
-                            .isZero());
-        }
-    }
-
+public abstract class ConformanceKit extends GraphCheck {
     @ParameterizedTest
     @EnumSource(Encoding.class)
     void linear(Encoding encoding) {
-        reference.inputEncoding = (_, rows) -> roundsActivations(encoding, rows) ? encoding : Encoding.FP32;
         List<Activation> activations = List.of(Activation.values());
         int[][] shapes = {
-            {1, 1, 1}, {1, 130, 257}, {3, 65, 33}, {4, 64, 32}, {7, 17, 131}, {133, 70, 45}, {40, 128, 256}
+            {1, 1, 1},
+            {1, 130, 257},
+            {3, 65, 33},
+            {4, 64, 32},
+            {7, 17, 131},
+            {133, 70, 45},
+            {40, 128, 256},
+            {1, 130, 264},
+            {1, 3, 2056},
+            {3, 65, 40},
+            {13, 18, 136}
         };
         for (int i = 0; i < shapes.length; i++) {
             int rows = shapes[i][0];
@@ -213,6 +56,97 @@ public abstract class ConformanceKit {
                     graph.input(rows, matrix.rows())));
         }
         check();
+    }
+
+    private Op.Linear layer(Tensor x, Encoding encoding, int outputs, boolean hasBias, Tensor residual) {
+        Weight matrix = weight(Weight.Kind.MATRIX, encoding, outputs, x.columns());
+        return new Op.Linear(x, matrix, hasBias ? vector(outputs) : null, Activation.NONE, residual);
+    }
+
+    /** A backend may run these as one layer, and leave each part for its reader to finish. */
+    @ParameterizedTest
+    @EnumSource(Encoding.class)
+    void layersThatShareAnInput(Encoding encoding) {
+        for (int rows : new int[] {1, 3, 20}) {
+            Tensor x = graph.input(rows, 40);
+            Tensor first = graph.append(layer(x, encoding, 12, true, null));
+            Tensor second = graph.append(layer(x, encoding, 7, false, null));
+            Tensor third = graph.append(layer(x, encoding, 18, true, null));
+            out(layer(x, encoding, 5, true, null));
+            out(new Op.Rope(first, indices(rows, row -> row), 6, List.of(1f, 0.1f), rows));
+            out(new Op.SelectRows(second, indices(2, _ -> rows - 1)));
+            out(new Op.RmsNorm(third, vector(6), 0.1f));
+            out(new Op.ArgMax(third));
+        }
+        check();
+    }
+
+    @ParameterizedTest
+    @EnumSource(Encoding.class)
+    void gatedLayers(Encoding encoding) {
+        for (int rows : new int[] {1, 3, 20}) {
+            for (boolean hasBias : new boolean[] {false, true}) {
+                Tensor x = graph.input(rows, 24);
+                Tensor gate = graph.append(layer(x, encoding, 21, hasBias, null));
+                Tensor inner = out(new Op.SwiGlu(gate, graph.append(layer(x, encoding, 21, hasBias, null))));
+                out(layer(inner, encoding, 24, hasBias, x));
+            }
+        }
+        check();
+    }
+
+    /** The sum is read by a norm alone, as in BERT; or by the next layer too, as in Llama; or by a later stage. */
+    @ParameterizedTest
+    @EnumSource(Encoding.class)
+    void layerThenResidualThenNorm(Encoding encoding) {
+        Tensor x = graph.input(20, 38);
+        Tensor normed =
+                out(new Op.LayerNorm(graph.append(layer(x, encoding, 38, true, x)), vector(38), vector(38), 0.1f));
+        Tensor stream = graph.append(layer(normed, encoding, 38, true, normed));
+        Tensor again = out(new Op.RmsNorm(stream, vector(38), 0.1f));
+        Tensor kept = graph.append(layer(again, encoding, 38, true, stream));
+        graph.endStage("first");
+        out(new Op.Add(graph.add(graph.input(20, 38), graph.input(1, 38)), x));
+        out(layer(again, Encoding.BF16, 9, false, null));
+        out(new Op.RmsNorm(kept, vector(38), 0.1f));
+        check();
+    }
+
+    /** Joining layers may move their weights, which must leave a plan that is already compiled as it was. */
+    @Test
+    void layersOfAnEarlierPlan() {
+        Op.Linear used = layer(graph.input(2, 16), Encoding.INT8, 8, false, null);
+        Op.Linear unused = layer(used.x(), Encoding.INT8, 8, false, null);
+        Tensor y = out(used);
+        check();
+        float[] before = read(y);
+
+        GraphBuilder later = new GraphBuilder();
+        Tensor x = later.input(2, 16);
+        later.append(new Op.Linear(x, unused.weight(), null, Activation.NONE, null));
+        Tensor again = later.output(later.append(new Op.Linear(x, used.weight(), null, Activation.NONE, null)));
+        Stage stage = later.endStage("only");
+        Plan second = backend.compile(later.build());
+        plan.run(graph.build().stages().getFirst());
+        assertThat(read(y)).isEqualTo(before);
+        second.write(x, read(used.x()));
+        second.run(stage);
+        plan = second;
+        assertThat(read(again)).isEqualTo(before);
+    }
+
+    @ParameterizedTest
+    @EnumSource(Op.Reduction.class)
+    void poolingIsRightOrRefused(Op.Reduction reduction) {
+        for (int length : new int[] {1, 70}) {
+            out(new Op.Pool(graph.input(3 * length, 45), graph.input(3 * length, 1), 3, reduction));
+        }
+        if (backend.canPool()) {
+            check();
+        } else {
+            graph.endStage("only");
+            assertThatIllegalArgumentException().isThrownBy(this::compile).withMessageContaining("Pool");
+        }
     }
 
     @ParameterizedTest
@@ -245,6 +179,13 @@ public abstract class ConformanceKit {
         inputScale = scale;
         Tensor x = graph.input(9, 111);
         Stream.of(Activation.values()).forEach(activation -> out(new Op.Activate(x, activation)));
+        check();
+    }
+
+    @Test
+    void normsOfWideRows() {
+        out(new Op.LayerNorm(graph.input(2, 2101), vector(2101), vector(2101), 0.1f));
+        out(new Op.RmsNorm(graph.input(2, 4096), vector(4096), 0.1f));
         check();
     }
 
@@ -296,6 +237,42 @@ public abstract class ConformanceKit {
             graph.endStage("before " + step);
             int done = step;
             attend(2, 1, heads, cache, row -> (row == 0 ? 63 : 20) + done);
+        }
+        check();
+    }
+
+    /** A backend may keep such a model's keys and values in its 16 bits, so the inputs here have no more. */
+    @ParameterizedTest
+    @CsvSource({"FP16, 5, 8", "FP16, 67, 20", "BF16, 67, 20", "FP16, 19, 160"})
+    void attentionOfA16BitModel(Encoding encoding, int length, int width) {
+        weight(Weight.Kind.MATRIX, encoding, 1, 1);
+        inputEncoding = encoding;
+        Op.Heads heads = new Op.Heads(4, 2, width, (float) (1.5 / Math.sqrt(width)));
+        Op.Cache cache = new Op.Cache("layer", length + 2);
+        attend(2, length, heads, null, row -> row < length ? length - 1 : length / 3);
+        attend(2, length, heads, cache, row -> row % length);
+        graph.endStage("prefill");
+        attend(2, 1, heads, cache, row -> row == 0 ? length : 2);
+        check();
+    }
+
+    /** A backend may turn queries and keys as it lays them out. */
+    @Test
+    void attentionAfterLayersAndRotations() {
+        Op.Heads heads = new Op.Heads(4, 2, 10, 0.2f);
+        Op.Cache cache = new Op.Cache("layer", 8);
+        for (int length : new int[] {7, 1}) {
+            Tensor x = graph.input(2 * length, 16);
+            Tensor positions = indices(2 * length, row -> length == 1 ? 7 : row % length);
+            List<Tensor> parts = Stream.of(40, 20, 20)
+                    .map(outputs -> graph.append(layer(x, Encoding.FP32, outputs, true, null)))
+                    .toList();
+            Tensor query = graph.append(new Op.Rope(parts.get(0), positions, 10, List.of(1f, 0.3f, 0.1f), 8));
+            Tensor key = graph.append(new Op.Rope(parts.get(1), positions, 10, List.of(0.5f, 0.2f), 8));
+            out(new Op.Attention(query, key, parts.get(2), positions, 2, heads, cache));
+            if (length > 1) {
+                graph.endStage("prefill");
+            }
         }
         check();
     }

@@ -9,8 +9,8 @@ import dev.tensorgauge.engine.graph.Weight;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.BiFunction;
 import java.util.function.DoubleUnaryOperator;
+import java.util.function.Function;
 import java.util.function.IntToDoubleFunction;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
@@ -22,8 +22,8 @@ final class Reference {
     final Map<Weight, double[][]> weights = new HashMap<>();
     private final Map<List<Object>, double[][]> cached = new HashMap<>();
 
-    /** What a linear layer with these weights, on so many rows, rounds its input to. */
-    BiFunction<Weight, Integer, Encoding> inputEncoding = (_, _) -> Encoding.FP32;
+    /** What a linear layer rounds its input and its weights to. */
+    Function<Op.Linear, Encoding> operands = _ -> Encoding.FP32;
 
     private interface Cell {
         double at(int row, int column);
@@ -47,13 +47,11 @@ final class Reference {
     }
 
     private Cell cell(Op op) {
-        double[][] x = op instanceof Op.Linear linear
-                ? rounded(
-                        tensors.get(linear.x()),
-                        inputEncoding.apply(linear.weight(), linear.x().rows()))
-                : tensors.get(op.inputs().getFirst());
+        Encoding encoding = op instanceof Op.Linear linear ? operands.apply(linear) : Encoding.FP32;
+        double[][] x = rounded(tensors.get(op.inputs().getFirst()), encoding);
         double[][] y = tensors.get(op.inputs().getLast());
-        double[][] w = op.weights().isEmpty() ? null : weights.get(op.weights().getFirst());
+        double[][] w =
+                op.weights().isEmpty() ? null : rounded(weights.get(op.weights().getFirst()), encoding);
         return switch (op) {
             case Op.Gather _ -> (r, c) -> w[(int) x[r][0]][c];
             case Op.SelectRows _ -> (r, c) -> x[(int) y[r][0]][c];
@@ -95,6 +93,16 @@ final class Reference {
                 (r, _) -> IntStream.range(0, x[r].length)
                         .reduce((best, k) -> x[r][k] > x[r][best] ? k : best)
                         .orElseThrow();
+            case Op.Pool pool ->
+                (r, c) -> {
+                    int length = x.length / pool.sequences();
+                    DoubleStream terms = IntStream.range(r * length, (r + 1) * length)
+                            .filter(k -> y[k][0] != 0)
+                            .mapToDouble(k -> y[k][0] * x[k][c]);
+                    return pool.reduction() == Op.Reduction.SUM
+                            ? terms.sum()
+                            : terms.max().orElseThrow();
+                };
             case Op.MatMul product ->
                 (r, c) -> sum(
                         product.depth(),
@@ -106,7 +114,7 @@ final class Reference {
         };
     }
 
-    private static double[][] rounded(double[][] values, Encoding encoding) {
+    static double[][] rounded(double[][] values, Encoding encoding) {
         DoubleUnaryOperator round =
                 switch (encoding) {
                     case FP16 -> value -> Float.float16ToFloat(Float.floatToFloat16((float) value));
