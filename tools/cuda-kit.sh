@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Fetches from conda-forge what checks the CUDA backend without a GPU, and prints its folder: NVRTC, ptxas, and
-# NVIDIA's headers and stubs for CUDA 12 and 13. None of it may be committed, and the product needs none of it.
+# Fetches from conda-forge what checks the CUDA backend without a GPU, and prints its folder: NVRTC, ptxas, nvdisasm,
+# and NVIDIA's headers and stubs for CUDA 12 and 13. None of it may be committed, and the product needs none of it.
 set -euo pipefail
 
 kit=${XDG_CACHE_HOME:-$HOME/.cache}/tensorgauge/cuda-kit
@@ -18,7 +18,7 @@ fetch() {
 }
 
 fetch nvrtc cuda-nvrtc=12.0.76
-fetch ptxas cuda-nvcc-tools=13.2.51
+fetch ptxas cuda-nvcc-tools=13.2.51 cuda-nvdisasm=13.2.51
 fetch cuda12 cuda-cudart-dev_linux-64=12.0.107 cuda-driver-dev_linux-64=12.0.107 libcublas-dev=12.0.1.189 \
   cuda-nvcc-dev_linux-64=12.0.76 cuda-cccl_linux-64=12.0.90
 fetch nvml12 cuda-nvml-dev=12.1.105

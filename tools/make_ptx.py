@@ -6,6 +6,7 @@ NVRTC 12.0 needs no GPU, its output is reproducible, and drivers from 525 on can
 """
 
 import ctypes
+import re
 import subprocess
 import sys
 import tempfile
@@ -15,6 +16,8 @@ MODULE = Path(__file__).resolve().parent.parent / "cuda-backend/src/main"
 SOURCE = MODULE / "cuda/kernels.cu"
 PTX = MODULE / "resources/dev/tensorgauge/cuda/kernels.ptx"
 ARCHITECTURES = (75, 80, 86, 89, 90, 100, 120)
+# The most instructions that GEMV may spend on eight weights, for its five encodings from the cheapest up.
+GEMV_LIMITS = (35, 35, 35, 40, 40)
 
 
 def compile_to_ptx(kit: Path) -> bytes:
@@ -42,8 +45,36 @@ def assemble(kit: Path) -> None:
     with tempfile.TemporaryDirectory() as folder:
         for architecture in ARCHITECTURES:
             flags = [f"--gpu-name=sm_{architecture}", "--warn-on-spills", "--warning-as-error"]
-            subprocess.run([kit / "ptxas/bin/ptxas", *flags, "-o", f"{folder}/out", PTX], check=True)
+            subprocess.run([kit / "ptxas/bin/ptxas", *flags, "-o", f"{folder}/{architecture}", PTX], check=True)
+        listing = subprocess.check_output([kit / "ptxas/bin/nvdisasm", "-c", f"{folder}/90"], text=True)
     print("ptxas accepts the PTX, with no spills, for", ", ".join(f"sm_{each}" for each in ARCHITECTURES))
+    check_gemv(listing)
+
+
+def loops_of(kernel: str, listing: str) -> list[list[str]]:
+    """The instructions from each backward branch's target to that branch."""
+    instructions: list[str] = []
+    labels: dict[str, int] = {}
+    loops = []
+    for line in listing.split(f".text.{kernel}:")[1].split("//-----")[0].splitlines():
+        if label := re.match(r"(\.L_x_\d+):", line):
+            labels[label[1]] = len(instructions)
+        elif instruction := re.match(r"\s+/\*[0-9a-f]+\*/\s+(.*);", line):
+            instructions.append(instruction[1])
+            if (branch := re.search(r"BRA.*(\.L_x_\d+)", line)) and branch[1] in labels:
+                loops.append(instructions[labels[branch[1]] :])
+    return loops
+
+
+def check_gemv(listing: str) -> None:
+    """Decoding waits on these loops, and a small change to the source can put a branch or an address's sums in them."""
+    loops = [loop for loop in loops_of("gemv_one", listing) if sum("FFMA" in each for each in loop) >= 32]
+    counts = sorted(len(loop) / 4 for loop in loops)  # A pass takes eight weights from each of four rows.
+    print("GEMV's instructions for eight weights, on sm_90:", ", ".join(f"{count:g}" for count in counts))
+    if any("BRA" in each for loop in loops for each in loop[:-1]):
+        sys.exit("a GEMV loop has a branch inside it")
+    if any(count > limit for count, limit in zip(counts, GEMV_LIMITS, strict=True)):
+        sys.exit(f"they may be {GEMV_LIMITS} at most")
 
 
 def main() -> None:

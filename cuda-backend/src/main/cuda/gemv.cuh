@@ -15,36 +15,49 @@ struct Layer {
   const float* residual;
   int rows, columns, outputs, activation, gated;
 
+  // `gated` is 0 or 1. Given a choice here, the compiler would copy the loop's body and put the branch inside.
   METHOD int outputOf(int slot) const {
-    return gated ? blockIdx.x * (GEMV_OUTPUTS / 2) + slot % (GEMV_OUTPUTS / 2) : blockIdx.x * GEMV_OUTPUTS + slot;
+    int perBlock = GEMV_OUTPUTS >> gated;
+    return blockIdx.x * perBlock + (slot & (perBlock - 1));
   }
 
   METHOD int matrixRowOf(int slot) const {
-    return min(outputOf(slot), outputs - 1) + (gated && slot >= GEMV_OUTPUTS / 2 ? outputs : 0);
+    return min(outputOf(slot), outputs - 1) + slot / (GEMV_OUTPUTS / 2) * gated * outputs;
   }
 };
 
 template <int ENCODING, int ROWS>
 HELPER void accumulate(float (&sums)[ROWS][GEMV_OUTPUTS], Matrix matrix, const float* x, Layer layer) {
-  int octets = layer.columns / 8;
+  constexpr bool SCALED = ENCODING == INT8 || ENCODING == INT4;
+  constexpr int OCTET_BYTES = ENCODING == FP32 ? 32 : ENCODING == INT8 ? 8 : ENCODING == INT4 ? 4 : 16;
+  // With each row's start in a register, an address in the loop is one instruction.
+  const float* inputRows[ROWS];
+  const char* codeRows[GEMV_OUTPUTS];
+  const unsigned short* scaleRows[GEMV_OUTPUTS];
+#pragma unroll
+  for (int row = 0; row < ROWS; row++) {
+    inputRows[row] = x + Index(min(int(blockIdx.y) * ROWS + row, layer.rows - 1)) * layer.columns;
+  }
+#pragma unroll
+  for (int slot = 0; slot < GEMV_OUTPUTS; slot++) {
+    Index first = octetOf(matrix, layer.matrixRowOf(slot), 0);
+    codeRows[slot] = static_cast<const char*>(matrix.codes) + first * OCTET_BYTES;
+    scaleRows[slot] = SCALED ? matrix.scales + first / (SCALE_BLOCK / 8) : nullptr;
+  }
 #pragma unroll 1
-  for (int octet = threadIdx.x; octet < octets; octet += blockDim.x) {
+  for (unsigned octet = threadIdx.x; octet < layer.columns / 8u; octet += blockDim.x) {
     Octet inputs[ROWS];
 #pragma unroll
-    for (int row = 0; row < ROWS; row++) {
-      inputs[row] = loadCodes<FP32>(x, Index(min(int(blockIdx.y) * ROWS + row, layer.rows - 1)) * octets + octet);
-    }
+    for (int row = 0; row < ROWS; row++) inputs[row] = loadCodes<FP32>(inputRows[row], octet);
 #pragma unroll
     for (int slot = 0; slot < GEMV_OUTPUTS; slot++) {
-      Index at = octetOf(matrix, layer.matrixRowOf(slot), 0) + octet;
-      Octet codes = loadCodes<ENCODING>(matrix.codes, at);
-      constexpr bool SCALED = ENCODING == INT8 || ENCODING == INT4;
+      Octet codes = loadCodes<ENCODING>(codeRows[slot], octet);
 #pragma unroll
       for (int row = 0; row < ROWS; row++) {
         float sum = SCALED ? 0.0f : sums[row][slot];
 #pragma unroll
         for (int i = 0; i < 8; i++) sum += codes[i] * inputs[row][i];
-        sums[row][slot] = SCALED ? sums[row][slot] + scaleOf(matrix.scales, at) * sum : sum;
+        sums[row][slot] = SCALED ? sums[row][slot] + scaleOf(scaleRows[slot], octet) * sum : sum;
       }
     }
   }

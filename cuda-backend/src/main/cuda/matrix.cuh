@@ -19,14 +19,15 @@ struct Octet {
   METHOD float& operator[](int i) { return half[i / 4].at[i % 4]; }
 };
 
-// Signed code i of a word. It is laid into a float's mantissa where a unit is 1, and the rest of that float is then
-// subtracted, because a conversion instruction runs at an eighth of the speed of those two.
+// Signed code i of a word. Its sign bit is flipped, which adds a constant; it is made the low byte of 2^23, where a unit
+// is 1; and both constants are subtracted. A conversion instruction would run at an eighth of the speed of these.
 template <int BITS>
 HELPER float codeAt(unsigned word, int i) {
-  int shift = BITS * i % 16;
-  unsigned field = (BITS * i < 16 ? word : word >> 16) & ((1u << BITS) - 1) << shift;
-  unsigned offset = unsigned(127 + 23 - shift) << 23 | 1u << (BITS - 1) << shift;
-  return __uint_as_float(field ^ offset) - __uint_as_float(offset);
+  constexpr unsigned TWO_TO_23 = 0x4b000000, SIGN = 1u << (BITS - 1), EACH_BYTE = 0x01010101;
+  unsigned bytes = BITS == 8 ? word : word >> 4 * (i % 2) & 0xf * EACH_BYTE;
+  // threadIdx.y is 0. It keeps that operand in a register, since the instruction has room for one constant only.
+  unsigned bits = __byte_perm(bytes ^ SIGN * EACH_BYTE, TWO_TO_23 + threadIdx.y, 0x7650 + i * BITS / 8);
+  return __uint_as_float(bits) - __uint_as_float(TWO_TO_23 + SIGN);
 }
 
 // The eight codes that are the matrix's `octet`th, counting along its rows, before any scale.

@@ -34,6 +34,12 @@ static float __uint_as_float(unsigned bits) { return __builtin_bit_cast(float, b
 static unsigned __float_as_uint(float value) { return __builtin_bit_cast(unsigned, value); }
 static float fromFp16(unsigned short bits) { return __builtin_bit_cast(_Float16, bits); }
 static unsigned short toFp16(float value) { return __builtin_bit_cast(unsigned short, _Float16(value)); }
+static unsigned __byte_perm(unsigned low, unsigned high, unsigned selectors) {
+  unsigned long long bytes = (unsigned long long)high << 32 | low;
+  unsigned result = 0;
+  for (int i = 0; i < 4; i++) result |= unsigned(bytes >> 8 * (selectors >> 4 * i & 7) & 0xff) << 8 * i;
+  return result;
+}
 inline void __syncwarp() { exchangeInWarp(0, 0); }
 
 // Blocks run one after another here, so these two show nothing about the order of memory on a GPU.

@@ -19,12 +19,24 @@ class PlantedBugsTest {
 
     @ParameterizedTest(name = "{0}")
     @CsvSource(delimiter = '~', textBlock = """
-            an overrun by one ~ common.cuh ~ if (i + j < length) array[i + j] ~ if (i + j <= length) array[i + j] ~ activations ~ out of bounds
-            a misaligned wide load ~ common.cuh ~ (array + i) & 15 ~ (array + i) & 3 ~ rowOps ~ misaligned
-            a missing barrier ~ attention.cuh ~ __syncthreads();  // The tile may ~ // ~ attentionPadded ~ Attention
-            a missing warp barrier ~ attention.cuh ~ __syncwarp(); ~ ; ~ attentionThrough ~ Attention
-            a shuffle by some lanes ~ weights.cuh ~ if (row < count) { ~ if (row < count && threadIdx.x % WARP < 31) { ~ linear ~ only some lanes
-            unsigned int4 codes ~ weights.cuh ~ int(word << (28 - 4 * i)) >> 28 ~ word << (28 - 4 * i) >> 28 ~ gather ~ Gather
+            finish overruns by one ~ activations.cuh ~ if (column + j < end) row[column + j] = quad ~ if (column + j <= end) row[column + j] = quad ~ activations ~ out of bounds
+            a wide load is misaligned ~ activations.cuh ~ % (4 * sizeof(T)) == 0 ~ % sizeof(T) == 0 ~ rowOps ~ misaligned
+            decode_rows swaps int4 codes ~ matrix.cuh ~ word >> 4 * (i % 2) ~ word >> 4 * (1 - i % 2) ~ gather ~ Gather
+            gemv_one reads its gate twice ~ gemv.cuh ~ * gated * outputs; ~ * gated * (rows > 1) * outputs; ~ gatedLayers ~ SwiGlu
+            gemv_four reads a row too many ~ gemv.cuh ~ ROWS + row, layer.rows - 1) ~ ROWS + row, layer.rows) ~ linear ~ out of bounds
+            gemv lacks its barrier ~ gemv.cuh ~ __syncthreads(); ~ ; ~ linear ~ Linear
+            swiglu drops a bias ~ rows.cuh ~ Quad factors = up.quad ~ up.bias = nullptr; Quad factors = up.quad ~ gatedLayers ~ SwiGlu
+            select_rows takes no pitch ~ rows.cuh ~ if (row < rows) out.put ~ x.pitch = columns; if (row < rows) out.put ~ layersThatShare ~ SelectRows
+            normalize keeps no sum ~ rows.cuh ~ if (sum) store4 ~ if (sum && i) store4 ~ layerThenResidual ~ RmsNorm
+            arg_max shuffles in some lanes ~ reductions.cuh ~ if (threadIdx.x >= WARP) return; ~ if (threadIdx.x >= WARP - 1) return; ~ argMax ~ only some lanes
+            pool forgets a warp ~ reductions.cuh ~ int warp = 1; warp < warps ~ int warp = 2; warp < warps ~ pooling ~ Pool
+            rope turns the wrong way ~ heads.cuh ~ (low ? -other : other) ~ (low ? other : -other) ~ rope ~ Rope
+            place turns keys as queries ~ heads.cuh ~ rotation = keyRotation ~ rotation = queryRotation, (void)keyRotation ~ attentionAfter ~ Attention
+            softmax masks a later round as the first ~ heads.cuh ~ (first + row % chunk) ~ (first * 0 + row % chunk) ~ attentionOfA16 ~ Attention
+            merge_heads takes no padding ~ heads.cuh ~ mixed + Index(row) * pitch ~ mixed + Index(row) * min(pitch, heads.width) ~ attentionOfA16 ~ Attention
+            attend_tiles lacks a barrier ~ attend_tiles.cuh ~ __syncthreads();  // The tile may ~ // ~ attentionPadded ~ Attention
+            attend_tiles lacks a warp barrier ~ attend_tiles.cuh ~ __syncwarp(); ~ ; ~ attentionThrough ~ Attention
+            attend_row merges too early ~ attend_row.cuh ~ gridDim.y - 1) == gridDim.y - 1 ~ gridDim.y - 1) == 0 ~ attentionOverALong ~ Attention
             """)
     void theConformanceKitFails(
             String bug, String file, String right, String wrong, String tests, String symptom, @TempDir Path folder)
