@@ -9,9 +9,9 @@ cache=${XDG_CACHE_HOME:-$HOME/.cache}/tensorgauge
 modules=(core engine cuda-backend integrations/{onnxruntime,junit,micrometer,spark})
 unexported=(harness internal engine.{arch,checkpoint,hub,inference,weights})
 
-if [ "$(git rev-parse --is-shallow-repository 2> /dev/null)" != false ] && ! git cat-file -e "$commit" 2> /dev/null; then
-  echo "NOT CHECKED: this copy lacks the history that holds $commit; run git fetch --unshallow." >&2
-  exit 0
+if ! git cat-file -e "$commit^{commit}" 2> /dev/null; then
+  echo "can't compare: this copy lacks the released commit $commit; in a shallow clone, run git fetch --unshallow" >&2
+  exit 1
 fi
 old=$cache/released/$(git rev-parse --verify "$commit^{commit}")
 if [ ! -f "$old/built" ]; then

@@ -7,11 +7,13 @@ import java.lang.management.ManagementFactory;
 import java.lang.management.MemoryPoolMXBean;
 import java.lang.management.MemoryType;
 import java.lang.management.MemoryUsage;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableSet;
 import java.util.Set;
-import java.util.function.Consumer;
+import java.util.TreeSet;
 import java.util.stream.Collectors;
 import javax.management.ListenerNotFoundException;
 import javax.management.Notification;
@@ -20,7 +22,12 @@ import javax.management.NotificationListener;
 import javax.management.openmbean.CompositeData;
 import org.jspecify.annotations.Nullable;
 
-/** Tells how full the heap was just before and after each collection: its true peaks, and its floors. */
+/**
+ * Tells how full the heap was just before and after each collection: its true peaks, and its floors.
+ *
+ * <p>Collections wait in a list until the owner takes them, under its own lock. If the notifying thread carried one to the
+ * owner, the owner could ask meanwhile, and find it neither new nor told.
+ */
 final class GcWatcher implements AutoCloseable {
     /** A collection; a full one looked at the whole heap, so that what it left is live. */
     record Collection(long usedBefore, long usedAfter, boolean full) {}
@@ -31,11 +38,14 @@ final class GcWatcher implements AutoCloseable {
             .collect(Collectors.toSet());
     private final List<GarbageCollectorMXBean> collectors = ManagementFactory.getGarbageCollectorMXBeans();
     private final NotificationListener listener = this::notified;
-    private final Consumer<Collection> consumer;
-    private final Map<String, Long> lastTold = new HashMap<>();
+    private final Runnable onNews;
+    private final List<Collection> news = new ArrayList<>();
+    private final Map<String, Long> lastNotified = new HashMap<>();
+    private final Map<String, NavigableSet<Long>> notedEarly = new HashMap<>();
 
-    GcWatcher(Consumer<Collection> consumer) {
-        this.consumer = consumer;
+    /** {@code onNews} is run, on the JVM's notifying thread, when there may be something to take. */
+    GcWatcher(Runnable onNews) {
+        this.onNews = onNews;
         skipPast();
         collectors.forEach(collector -> {
             if (collector instanceof NotificationEmitter emitter) {
@@ -46,39 +56,55 @@ final class GcWatcher implements AutoCloseable {
 
     /** Ignores the collections so far, even if word of them is still on its way. */
     synchronized void skipPast() {
-        collectors.forEach(collector -> lastTold.put(collector.getName(), collector.getCollectionCount()));
+        collectors.forEach(collector -> lastNotified.put(collector.getName(), collector.getCollectionCount()));
+        news.clear();
     }
 
-    /** Tells of the latest collections now, since notifications come late. */
-    void catchUp() {
+    /** Notes each collector's latest collection now, since notifications come late. */
+    synchronized void catchUp() {
         for (GarbageCollectorMXBean collector : collectors) {
             GcInfo last = collector instanceof com.sun.management.GarbageCollectorMXBean detailed
                     ? detailed.getLastGcInfo()
                     : null;
             if (last != null) {
-                tell(collector.getName(), last);
+                note(collector.getName(), last);
             }
         }
+    }
+
+    /** The collections that have not been taken yet. */
+    synchronized List<Collection> take() {
+        List<Collection> taken = List.copyOf(news);
+        news.clear();
+        return taken;
     }
 
     private void notified(Notification notification, @Nullable Object unused) {
         if (notification.getType().equals(GarbageCollectionNotificationInfo.GARBAGE_COLLECTION_NOTIFICATION)) {
             GarbageCollectionNotificationInfo info =
                     GarbageCollectionNotificationInfo.from((CompositeData) notification.getUserData());
-            tell(info.getGcName(), info.getGcInfo());
+            synchronized (this) {
+                note(info.getGcName(), info.getGcInfo());
+                long through =
+                        lastNotified.merge(info.getGcName(), info.getGcInfo().getId(), Math::max);
+                notedEarlyBy(info.getGcName()).headSet(through, true).clear();
+            }
+            onNews.run();
         }
     }
 
-    private void tell(String collector, GcInfo info) {
+    /** Catching up jumps over collections whose notifications are on their way, and those still count when they come. */
+    private NavigableSet<Long> notedEarlyBy(String collector) {
+        return notedEarly.computeIfAbsent(collector, unseen -> new TreeSet<>());
+    }
+
+    private void note(String collector, GcInfo info) {
         long before = used(info.getMemoryUsageBeforeGc());
-        boolean isNew;
-        synchronized (this) {
-            isNew = info.getId() > lastTold.getOrDefault(collector, 0L);
-            lastTold.merge(collector, info.getId(), Math::max);
-        }
+        boolean isNew = info.getId() > lastNotified.getOrDefault(collector, 0L)
+                && notedEarlyBy(collector).add(info.getId());
         // The pauses of a concurrent collector come with no sizes.
         if (isNew && before > 0) {
-            consumer.accept(new Collection(
+            news.add(new Collection(
                     before,
                     used(info.getMemoryUsageAfterGc()),
                     collector.matches(".*(Old|MarkSweep|Major Cycles).*|(ZGC|Shenandoah) Cycles")));

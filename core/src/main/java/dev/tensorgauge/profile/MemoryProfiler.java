@@ -66,8 +66,7 @@ public final class MemoryProfiler implements AutoCloseable {
         watch = newWatch(reader);
         peaks.putAll(watch.start().figures());
         WeakReference<MemoryProfiler> weak = new WeakReference<>(this);
-        collections = new GcWatcher(
-                collection -> Optional.ofNullable(weak.get()).ifPresent(profiler -> profiler.collected(collection)));
+        collections = new GcWatcher(() -> Optional.ofNullable(weak.get()).ifPresent(MemoryProfiler::takeCollections));
         sampler = Ticker.whileReachable(
                 "tensorgauge-memory", sampleEvery, this, MemoryProfiler::sample, collections::close);
     }
@@ -182,6 +181,7 @@ public final class MemoryProfiler implements AutoCloseable {
             throw new IllegalStateException("the memory profiler is closed; make a new one");
         }
         collections.catchUp();
+        takeCollections();
         Map<MemoryFigure, Long> figures = reader.all();
         note(figures);
         return new MemorySnapshot(label, System.currentTimeMillis(), figures);
@@ -200,7 +200,12 @@ public final class MemoryProfiler implements AutoCloseable {
         }
     }
 
-    private synchronized void collected(GcWatcher.Collection collection) {
+    private synchronized void takeCollections() {
+        // The first notification can come before the constructor has ended.
+        Optional.ofNullable(collections).ifPresent(watcher -> watcher.take().forEach(this::collected));
+    }
+
+    private void collected(GcWatcher.Collection collection) {
         peaks.merge(MemoryFigure.HEAP_USED, collection.usedBefore(), Math::max);
         watch.afterAnyGc().add(seconds(), collection.usedAfter());
         if (collection.full()) {

@@ -66,6 +66,24 @@ class MemoryProfilerTest {
         assertThat(profiler.history()).extracting(MemorySnapshot::label).containsExactly("after");
     }
 
+    /** The profiler's lock is held, as in a snapshot, so the JVM's notifying thread gets there first and has to wait. */
+    @Test
+    void aCollectionWhoseNotificationIsUnderWayIsNotMissed() throws InterruptedException {
+        profiler.snapshotAfterGc("before");
+        profiler.reset();
+        synchronized (profiler) {
+            assertThat(new byte[100 * MB]).hasSize(100 * MB);
+            System.gc();
+            while (Thread.getAllStackTraces().keySet().stream()
+                    .noneMatch(thread -> thread.getName().equals("Notification Thread")
+                            && thread.getState() == Thread.State.BLOCKED)) {
+                Thread.sleep(1);
+            }
+            assertThat(profiler.peak(MemoryFigure.HEAP_USED).orElseThrow().bytes())
+                    .isGreaterThan(100L * MB);
+        }
+    }
+
     @ParameterizedTest
     @CsvSource({"0, STABLE", "2, LEAKING"})
     void theHeapsVerdictFollowsWhatIsKept(int keptMb, Leak.Verdict expected) {

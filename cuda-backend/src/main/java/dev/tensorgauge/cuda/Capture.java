@@ -38,7 +38,7 @@ final class Capture {
                     throw failure;
                 }
             }
-            LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(1L << attempt - 1));
+            LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(1L << (attempt - 1)));
         }
     }
 
