@@ -23,7 +23,13 @@ module dev.tensorgauge.core {
             dev.tensorgauge.micrometer,
             dev.tensorgauge.spark;
 
-    opens dev.tensorgauge.harness to
+    opens dev.tensorgauge.harness.measure to
+            com.fasterxml.jackson.databind;
+    opens dev.tensorgauge.harness.plan to
+            com.fasterxml.jackson.databind;
+    opens dev.tensorgauge.harness.schedule to
+            com.fasterxml.jackson.databind;
+    opens dev.tensorgauge.harness.worker to
             com.fasterxml.jackson.databind;
     opens dev.tensorgauge.internal to
             com.fasterxml.jackson.databind;

@@ -1,5 +1,8 @@
 package dev.tensorgauge;
 
+import dev.tensorgauge.harness.judge.Figure;
+import dev.tensorgauge.harness.judge.StoredFigures;
+import dev.tensorgauge.harness.plan.GatedFigures;
 import dev.tensorgauge.internal.Require;
 import dev.tensorgauge.internal.StudentT;
 import dev.tensorgauge.internal.Units;
@@ -15,7 +18,10 @@ import dev.tensorgauge.report.TrafficStats;
 import dev.tensorgauge.report.Verdict;
 import dev.tensorgauge.stats.Interval;
 import dev.tensorgauge.stats.Statistics;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -32,6 +38,9 @@ import org.jspecify.annotations.Nullable;
  * measured where a row had three forks or more, and otherwise a stated default. They are widened for the number of
  * rows (Bonferroni), so that 95% holds for all together. A row passes as the same unless its measured change is
  * beyond the threshold; it is then slower or faster if the interval bears that out, and inconclusive if not.
+ *
+ * <p>Beside the median it compares the mean, the tail, allocation, and a generator's time to first token and per token.
+ * Those change the verdict only when they are shown to be worse, unless you name them.
  */
 public final class BaselineComparison {
     private static final int FORKS_FOR_OWN_VARIATION = 3;
@@ -42,7 +51,7 @@ public final class BaselineComparison {
 
     private final Report baseline;
     private final Report candidate;
-    private double threshold = 0.05;
+    private GatedFigures figures = GatedFigures.USUAL;
     private double runVariation = 0.10;
     private double accuracyTolerance = 0.001;
 
@@ -53,7 +62,22 @@ public final class BaselineComparison {
 
     /** The change in latency or memory that matters, as a fraction; 0.05 by default. */
     public BaselineComparison threshold(double fraction) {
-        threshold = Require.fraction(fraction, "the threshold");
+        figures = figures.withThreshold(fraction);
+        return this;
+    }
+
+    /** The change that matters in one figure, which then counts whatever its verdict. */
+    public BaselineComparison threshold(String figure, double fraction) {
+        figures = figures.withThreshold(figure, fraction);
+        return this;
+    }
+
+    /**
+     * Compares these figures of a call and no others, each of which counts whatever its verdict: "median", "mean", "tail",
+     * a percentile such as "p99", "allocation", "ttft" (time to first token) or "tpot" (time per output token).
+     */
+    public BaselineComparison figures(String... names) {
+        figures = figures.picking(names);
         return this;
     }
 
@@ -73,8 +97,12 @@ public final class BaselineComparison {
 
     public ComparisonReport run() {
         List<Result> before = baseline.results().stream().filter(Result::isOk).toList();
-        Map<String, Result> after = new LinkedHashMap<>();
-        candidate.results().forEach(row -> after.put(row.label(), row));
+        // A search tries one rate more than once, so rows that share a label are matched in their order.
+        Map<String, Deque<Result>> after = new LinkedHashMap<>();
+        candidate.results().stream()
+                .sorted(Comparator.comparing(row -> !row.isOk()))
+                .forEach(row -> after.computeIfAbsent(row.label(), unseen -> new ArrayDeque<>())
+                        .add(row));
         boolean oneModel = before.stream().map(Result::model).distinct().count() == 1;
         double tail = 0.025
                 / Math.max(
@@ -86,9 +114,10 @@ public final class BaselineComparison {
         Set<String> warnings = new LinkedHashSet<>(
                 Comparability.environmentDifferences(baseline.environment(), candidate.environment()));
         List<Change> changes = new ArrayList<>();
+        List<Match> matches = new ArrayList<>();
         for (Result old : before) {
             String name = oneModel ? (old.variant() + " " + old.workload()).strip() : old.label();
-            Result now = after.remove(old.label());
+            Result now = after.getOrDefault(old.label(), new ArrayDeque<>()).poll();
             if (now == null || !now.isOk()) {
                 changes.add(change(name, Change.STATUS, null, null, Interval.UNBOUNDED, Verdict.MISSING));
                 warnings.add(old.label()
@@ -109,18 +138,21 @@ public final class BaselineComparison {
                         name, Change.STATUS, null, null, Interval.UNBOUNDED, service(served, now.traffic(), tail)));
                 warnings.add(old.label() + " is now overloaded, or no longer serves every request");
             }
-            boolean likeInputs = Comparability.timedLikeInputs(old, now, threshold);
+            boolean likeInputs = Comparability.timedLikeInputs(old, now, figures.threshold());
             if (!likeInputs) {
                 warnings.add(old.label()
                         + " timed other texts than its baseline; replay the same ones, or store a new baseline");
             }
-            Change latency = latency(name, old, now, tail);
-            changes.add(likeInputs ? latency : undecided(latency));
+            if (figures.names().contains(Change.LATENCY)) {
+                Change latency = latency(name, old, now, tail);
+                changes.add(likeInputs ? latency : undecided(latency));
+            }
+            matches.add(new Match(name, old, now, likeInputs, StoredFigures.of(figures, old, now)));
             memory(name, Change.WEIGHTS, weights(old), weights(now), 0).ifPresent(changes::add);
             peakRss(name, old, now, tail, warnings).ifPresent(rss -> changes.add(likeInputs ? rss : undecided(rss)));
             accuracy(name, old.accuracy(), now.accuracy()).ifPresent(changes::add);
         }
-        for (Result added : after.values()) {
+        for (Result added : after.values().stream().flatMap(Deque::stream).toList()) {
             if (added.status() == Status.FAILED) {
                 changes.add(change(added.label(), Change.STATUS, null, null, Interval.UNBOUNDED, Verdict.MISSING));
                 warnings.add(added.label() + " failed in the new report: " + added.reason());
@@ -128,16 +160,32 @@ public final class BaselineComparison {
                 warnings.add(added.label() + " has no baseline");
             }
         }
+        changes.addAll(otherFigures(matches));
         String method = Units.format(
                 "stored reports; variation between runs from forks, or else taken as %.0f%%; intervals hold for all rows together",
                 100 * runVariation);
         return new ComparisonReport(
                 "baseline of " + baseline.timestamp(),
                 "run of " + candidate.timestamp(),
-                threshold,
+                figures.threshold(),
                 method,
                 changes,
                 List.copyOf(warnings));
+    }
+
+    /** A row of both reports, and its figures other than the median. */
+    private record Match(String name, Result old, Result now, boolean likeInputs, List<Figure> others) {}
+
+    /** Together they have as much chance of a false alarm as the medians have. */
+    private List<Change> otherFigures(List<Match> matches) {
+        double tail = 0.025
+                / matches.stream().mapToInt(match -> match.others().size()).sum();
+        return matches.stream()
+                .flatMap(match -> match.others().stream()
+                        .map(figure -> StoredFigures.compare(
+                                match.name(), figure, match.old(), match.now(), runVariation, tail))
+                        .map(change -> match.likeInputs() ? change : undecided(change)))
+                .toList();
     }
 
     /**
@@ -147,7 +195,7 @@ public final class BaselineComparison {
     private Verdict service(TrafficStats before, TrafficStats after, double tail) {
         long unserved = after.errors() + after.timeouts() + after.rejected();
         double requests = (double) (after.completed() + unserved);
-        long counted = unserved > threshold * requests ? unserved : after.errors();
+        long counted = unserved > figures.threshold() * requests ? unserved : after.errors();
         // The chance that so many, falling at random on the requests of both runs, would all fall in the new one.
         double chance = Math.pow(requests / (requests + before.completed()), (double) counted);
         return chance < tail ? Verdict.WORSE : Verdict.INCONCLUSIVE;
@@ -195,7 +243,7 @@ public final class BaselineComparison {
                 a.medianMs(),
                 b.medianMs(),
                 interval,
-                verdict(ratio, interval, Verdict.SLOWER, Verdict.FASTER));
+                StoredFigures.verdict(ratio, interval, figures.thresholdOf(Change.LATENCY)));
     }
 
     private Optional<Change> peakRss(String name, Result old, Result now, double tail, Set<String> warnings) {
@@ -215,13 +263,17 @@ public final class BaselineComparison {
     private Change undecided(Change found) {
         return found.verdict() == Verdict.MISSING
                 ? found
-                : change(
+                : new Change(
                         found.row(),
                         found.figure(),
                         found.baseline(),
                         found.candidate(),
+                        found.ratio(),
                         found.interval(),
-                        Verdict.INCONCLUSIVE);
+                        Verdict.INCONCLUSIVE,
+                        found.smallestVisibleSlowdown(),
+                        List.of(),
+                        found.advisory());
     }
 
     private Optional<Change> memory(
@@ -233,13 +285,7 @@ public final class BaselineComparison {
             return Optional.of(change(name, figure, before, null, Interval.UNBOUNDED, Verdict.MISSING));
         }
         Interval interval = around(after / before, margin);
-        return Optional.of(change(
-                name,
-                figure,
-                before,
-                after,
-                interval,
-                verdict(after / before, interval, Verdict.WORSE, Verdict.BETTER)));
+        return Optional.of(change(name, figure, before, after, interval, memoryVerdict(after / before, interval)));
     }
 
     private Optional<Change> accuracy(String name, @Nullable Accuracy before, @Nullable Accuracy after) {
@@ -273,14 +319,9 @@ public final class BaselineComparison {
                 : Double.valueOf(1 - accuracy.cosineSimilarity());
     }
 
-    private Verdict verdict(double ratio, Interval interval, Verdict ifHigher, Verdict ifLower) {
-        Verdict strict = Verdict.ofTimes(interval, threshold);
-        if (strict == Verdict.SLOWER || strict == Verdict.FASTER) {
-            return strict == Verdict.SLOWER ? ifHigher : ifLower;
-        }
-        return Verdict.ofTimes(new Interval(ratio, ratio), threshold) == Verdict.SAME
-                ? Verdict.SAME
-                : Verdict.INCONCLUSIVE;
+    private Verdict memoryVerdict(double ratio, Interval interval) {
+        Verdict verdict = StoredFigures.verdict(ratio, interval, figures.threshold());
+        return verdict == Verdict.SLOWER ? Verdict.WORSE : verdict == Verdict.FASTER ? Verdict.BETTER : verdict;
     }
 
     private Change change(
@@ -290,7 +331,8 @@ public final class BaselineComparison {
             @Nullable Double after,
             Interval interval,
             Verdict verdict) {
-        Double visible = figure.equals(Change.LATENCY) ? Change.smallestSlowdown(interval, threshold) : null;
+        Double visible =
+                figure.equals(Change.LATENCY) ? Change.smallestSlowdown(interval, figures.thresholdOf(figure)) : null;
         return new Change(
                 name,
                 figure,

@@ -1,29 +1,57 @@
 package dev.tensorgauge;
 
-import dev.tensorgauge.harness.Settings;
+import dev.tensorgauge.harness.plan.Axes;
+import dev.tensorgauge.harness.plan.Conduct;
+import dev.tensorgauge.harness.plan.Hooks;
+import dev.tensorgauge.harness.plan.Job;
+import dev.tensorgauge.harness.plan.Pacing;
+import dev.tensorgauge.harness.plan.Traffic;
 import dev.tensorgauge.internal.Require;
 import dev.tensorgauge.internal.TextFiles;
+import dev.tensorgauge.model.Precision;
+import dev.tensorgauge.model.Shape;
 import dev.tensorgauge.profile.NanoClock;
 import dev.tensorgauge.report.Report;
 import dev.tensorgauge.run.BenchmarkException;
 import dev.tensorgauge.run.Budget;
 import dev.tensorgauge.run.ForkOptions;
 import dev.tensorgauge.run.RunListener;
+import dev.tensorgauge.run.StoppingRule;
+import java.lang.reflect.Array;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Objects;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The options that {@link Benchmark} and {@link Suite} share. Each setter refuses a bad value. Not thread-safe. */
 public abstract sealed class RunBuilder<B extends RunBuilder<B>> permits Benchmark, Suite {
-    final Settings settings = new Settings();
     List<String> texts = List.of();
 
     @Nullable
     Budget budget;
+
+    private final Map<String, List<String>> parameters = new LinkedHashMap<>();
+    private final List<RunListener> listeners = new ArrayList<>();
+    private List<String> backends = List.of();
+    private List<Integer> threads = List.of();
+    private int newTokens;
+    private double threshold = 0.03;
+    private boolean takesTurns = true;
+    private @Nullable Integer forks;
+    private ForkOptions forkOptions = ForkOptions.inherited();
+    private @Nullable Duration timeBudget;
+    private @Nullable Duration timeout;
+    private @Nullable Path journal;
+    private long seed = 42;
+    private NanoClock clock = NanoClock.SYSTEM;
 
     RunBuilder() {}
 
@@ -39,7 +67,7 @@ public abstract sealed class RunBuilder<B extends RunBuilder<B>> permits Benchma
 
     /** Backends by name: "cpu", "cuda", "cuda:1", or "auto" for a GPU if there is one. */
     public B backends(String... names) {
-        settings.backends = Require.axis(
+        this.backends = Require.axis(
                 Stream.of(names)
                         .map(name -> Require.named(name, "a backend").strip().toLowerCase(Locale.ROOT))
                         .toList(),
@@ -49,13 +77,50 @@ public abstract sealed class RunBuilder<B extends RunBuilder<B>> permits Benchma
 
     /** Threads that work on one call. */
     public B threads(int... counts) {
-        settings.threads = Require.counts(counts, "thread count");
+        this.threads = Require.counts(counts, "thread count");
+        return self();
+    }
+
+    /**
+     * Sweeps a setting of your own over these values, which a model of {@link Model#ofParameters} reads as text. Several
+     * parameters are crossed.
+     */
+    public B parameter(String name, Object... values) {
+        List<String> texts = Stream.of(values)
+                .flatMap(RunBuilder::items)
+                .map(String::valueOf)
+                .toList();
+        Require.parameters(Map.of(name, ""));
+        parameters.put(name, Require.axis(texts, "value of " + name));
+        return self();
+    }
+
+    /** An array or a list that was given as one argument stands for its items. */
+    private static Stream<?> items(Object value) {
+        if (value.getClass().isArray()) {
+            return IntStream.range(0, Array.getLength(value)).mapToObj(i -> Array.get(value, i));
+        }
+        return value instanceof Collection<?> values ? values.stream() : Stream.of(value);
+    }
+
+    /** The difference in speed that matters, as a fraction; 0.03 by default. */
+    public B threshold(double fraction) {
+        threshold = Require.fraction(fraction, "the threshold");
+        return self();
+    }
+
+    /**
+     * Whether rows that will be compared are loaded side by side and take turns, as they do by default. Turn it off for
+     * variants that share state, such as a static setting; they are then unpaired, and get wide intervals.
+     */
+    public B takeTurns(boolean takesTurns) {
+        this.takesTurns = takesTurns;
         return self();
     }
 
     /** Makes each call generate exactly so many tokens after its prompt. */
     public B generate(int tokens) {
-        settings.newTokens = Require.atLeast(1, tokens, "the count of tokens to generate");
+        this.newTokens = Require.atLeast(1, tokens, "the count of tokens to generate");
         return self();
     }
 
@@ -76,51 +141,51 @@ public abstract sealed class RunBuilder<B extends RunBuilder<B>> permits Benchma
         return self();
     }
 
-    /** Runs each variant in so many fresh JVMs, one after another; 0 runs it in this one. */
+    /** Runs each variant in so many fresh JVMs, and pools their calls; 0 runs it in this one. */
     public B forks(int count) {
-        settings.forks = Require.atLeast(0, count, "the count of forks");
+        this.forks = Require.atLeast(0, count, "the count of forks");
         return self();
     }
 
     public B forkOptions(ForkOptions options) {
-        settings.forkOptions = Objects.requireNonNull(options);
+        this.forkOptions = Objects.requireNonNull(options);
         return self();
     }
 
     /** Cuts the run short after this long; rows that it didn't reach are skipped. */
     public B timeBudget(Duration limit) {
-        settings.timeBudget = Require.positive(limit, "the time budget");
+        this.timeBudget = Require.positive(limit, "the time budget");
         return self();
     }
 
     /**
      * How long one call may take. By default that is 60 s for an asynchronous call or a request under load, and 10
-     * minutes for any other. Once it is given, calls are made on a thread of their own, so that even one that ignores
-     * an interrupt can be left behind.
+     * minutes for any other. Once it is given, each variant is loaded and called on a thread of its own, so that even one
+     * that ignores an interrupt can be left behind.
      */
     public B timeout(Duration timeout) {
-        settings.timeout = Require.positive(timeout, "the timeout");
+        this.timeout = Require.positive(timeout, "the timeout");
         return self();
     }
 
     /**
-     * Keeps the finished rows in a JSON report as the run goes, so that a kill loses none. If an earlier run with the
+     * Keeps the finished rows in a file that {@link Report#load} opens, so that a kill loses none. If an earlier run with the
      * same settings left the file, its rows are taken over and only the rest are measured. Delete it to start afresh.
      */
     public B journal(Path file) {
         TextFiles.requireWritable(file);
-        settings.journal = file;
+        this.journal = file;
         return self();
     }
 
     /** The seed of inputs and arrival times. */
     public B seed(long seed) {
-        settings.seed = seed;
+        this.seed = seed;
         return self();
     }
 
     public B listener(RunListener listener) {
-        settings.listeners.add(Objects.requireNonNull(listener));
+        listeners.add(Objects.requireNonNull(listener));
         return self();
     }
 
@@ -130,7 +195,24 @@ public abstract sealed class RunBuilder<B extends RunBuilder<B>> permits Benchma
     }
 
     public B clock(NanoClock clock) {
-        settings.clock = Objects.requireNonNull(clock);
+        this.clock = Objects.requireNonNull(clock);
         return self();
+    }
+
+    Axes axes(List<Precision> precisions, List<Shape> shapes, List<Traffic> loads) {
+        return new Axes(backends, precisions, threads, new LinkedHashMap<>(parameters), shapes, newTokens, loads);
+    }
+
+    Job job(Pacing pacing, List<String> replayed) {
+        return new Job(pacing, seed, 0, replayed, timeout == null ? null : timeout.toNanos());
+    }
+
+    Conduct conduct(@Nullable StoppingRule warmupRule, @Nullable StoppingRule measurementRule) {
+        Hooks hooks = new Hooks(clock, warmupRule, measurementRule);
+        return new Conduct(hooks, takesTurns, forks, forkOptions, timeBudget, journal, List.copyOf(listeners));
+    }
+
+    double speedThreshold() {
+        return threshold;
     }
 }

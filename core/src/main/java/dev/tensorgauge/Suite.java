@@ -1,6 +1,9 @@
 package dev.tensorgauge;
 
-import dev.tensorgauge.harness.Sweep;
+import dev.tensorgauge.harness.plan.Goals;
+import dev.tensorgauge.harness.plan.Pacing;
+import dev.tensorgauge.harness.plan.Plan;
+import dev.tensorgauge.harness.schedule.Sweep;
 import dev.tensorgauge.internal.Require;
 import dev.tensorgauge.model.Model;
 import dev.tensorgauge.report.Report;
@@ -11,14 +14,17 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Says which precision of each model to ship: it measures a profile's precisions beside fp32, each in a fresh JVM,
- * compares their accuracy, and scores them.
+ * compares their accuracy, and scores them. A model that has precisions of its own runs those, and one that has none
+ * runs as it is.
  */
 public final class Suite extends RunBuilder<Suite> {
     private final List<Model> models;
     private SuiteProfile profile = SuiteProfile.STANDARD;
+    private @Nullable Long sizeTargetBytes;
 
     private Suite(List<? extends Model> models) {
         Require.atLeast(1, models.size(), "the count of models");
@@ -52,7 +58,7 @@ public final class Suite extends RunBuilder<Suite> {
 
     /** The size of weights that earns a score's 30 points for size; by default a third of fp32's. */
     public Suite sizeTarget(long bytes) {
-        settings.sizeTargetBytes = (long) Require.positive((double) bytes, "the size target");
+        sizeTargetBytes = (long) Require.positive((double) bytes, "the size target");
         return this;
     }
 
@@ -60,16 +66,16 @@ public final class Suite extends RunBuilder<Suite> {
     public Report run() {
         Budget own = profile.budget();
         Budget all = budget == null ? own : own == null ? budget : budget.and(own);
-        settings.budget = all;
-        settings.profileName = profile.name();
-        settings.shapes = profile.shapes();
-        settings.precisions = profile.precisions();
-        settings.minimumWarmup = profile.warmup();
         // A budget on a percentile could never pass on fewer calls than it needs.
-        settings.iterations =
+        int iterations =
                 (int) Math.min(Integer.MAX_VALUE, Math.max(profile.iterations(), all == null ? 1 : all.callsNeeded()));
-        settings.accuracyTexts =
+        List<String> accuracyTexts =
                 !texts.isEmpty() ? texts : profile.largeTextSet() ? Texts.builtInLarge() : Texts.builtIn();
-        return Sweep.run(models, settings);
+        return Sweep.run(new Plan(
+                models,
+                axes(profile.precisions(), profile.shapes(), List.of()),
+                job(Pacing.counted(null, profile.warmup(), iterations), List.of()),
+                new Goals(all, speedThreshold(), accuracyTexts, profile.name(), sizeTargetBytes),
+                conduct(null, null)));
     }
 }

@@ -86,7 +86,11 @@ class BaselineComparisonTest {
         assertThat(report.changes())
                 .extracting(Change::figure, Change::verdict)
                 .containsExactly(
-                        tuple("p50", Verdict.SLOWER), tuple("weights", Verdict.WORSE), tuple("loss", Verdict.WORSE));
+                        tuple("p50", Verdict.SLOWER),
+                        tuple("weights", Verdict.WORSE),
+                        tuple("loss", Verdict.WORSE),
+                        tuple("mean", Verdict.SAME),
+                        tuple("allocation", Verdict.SAME));
         assertThat(report.warnings()).singleElement().asString().contains("abacus");
     }
 
@@ -130,7 +134,10 @@ class BaselineComparisonTest {
                 .iterations(20)
                 .run();
         ComparisonReport report = Comparison.ofReports(stored(10, 1), next).run();
-        assertThat(report.changes()).extracting(Change::verdict).containsExactly(Verdict.SAME, Verdict.MISSING);
+        assertThat(report.changes())
+                .filteredOn(change -> !change.advisory())
+                .extracting(Change::verdict)
+                .containsExactly(Verdict.SAME, Verdict.MISSING);
         assertThat(report.warnings()).singleElement().asString().contains("ArithmeticException");
     }
 

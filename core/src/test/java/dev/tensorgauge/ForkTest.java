@@ -16,9 +16,13 @@ import dev.tensorgauge.run.BenchmarkException;
 import dev.tensorgauge.run.Contender;
 import dev.tensorgauge.run.ForkOptions;
 import java.io.IOException;
+import java.io.OutputStream;
+import java.io.PrintStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
@@ -43,9 +47,18 @@ public class ForkTest {
                     case "crash" -> halt();
                     case "hang" -> new CountDownLatch(1).await(1, TimeUnit.HOURS);
                     case "exhaust" -> new long[1 << 30];
+                    case "babble" -> babble();
+                    case "threads" -> throw new OutOfMemoryError("unable to create native thread");
                     default -> size;
                 };
             });
+        }
+
+        private static Object babble() {
+            for (int piece = 0; piece < 1000; piece++) {
+                System.out.print("x".repeat(1000));
+            }
+            return halt();
         }
 
         private static Object halt() {
@@ -113,6 +126,39 @@ public class ForkTest {
         assertThat(report.results()).extracting(Result::status).containsExactly(Status.OK, Status.FAILED, Status.OK);
         assertThat(report.results().get(1).reason()).contains(reason);
         assertThat(children()).allMatch(pid -> ProcessHandle.of(pid).isEmpty());
+    }
+
+    @Test
+    void whatAForkPrintsWithoutNewlinesIsPassedOnInPieces() {
+        PrintStream usual = System.err;
+        List<Integer> pieces = Collections.synchronizedList(new ArrayList<>());
+        System.setErr(new PrintStream(OutputStream.nullOutputStream()) {
+            @Override
+            public void print(String text) {
+                pieces.add(text.length());
+            }
+        });
+        try {
+            Report report = forked("babble").batchSizes(1, 2).run();
+            assertThat(report.results().get(1).reason())
+                    .contains("exit code 42")
+                    .hasSizeLessThan(4000);
+        } finally {
+            System.setErr(usual);
+        }
+        assertThat(pieces).hasSizeGreaterThanOrEqualTo(1000).allMatch(length -> length <= 1000);
+    }
+
+    /** Under a limit on RSS, too little heap is an answer. Any other lack of memory is a failure. */
+    @ParameterizedTest
+    @CsvSource({"exhaust, SKIPPED", "threads, FAILED"})
+    void onlyALackOfHeapIsLaidOnTheHeapThatTheRunChose(String behaviour, Status status) {
+        Report report = forked(behaviour)
+                .batchSizes(1, 2)
+                .forkOptions(ForkOptions.inherited().withFlags())
+                .budget("rss<256MB")
+                .run();
+        assertThat(report.results().get(1).status()).isEqualTo(status);
     }
 
     @Test

@@ -8,6 +8,7 @@ import dev.tensorgauge.model.Model;
 import dev.tensorgauge.model.ModelFactory;
 import dev.tensorgauge.model.ModelRecipe;
 import dev.tensorgauge.report.ComparisonReport;
+import dev.tensorgauge.report.Verdict;
 import dev.tensorgauge.run.Contender;
 import dev.tensorgauge.run.ForkOptions;
 import java.io.IOException;
@@ -51,6 +52,7 @@ public class LiveGateTest {
                 switch (arguments.get(0)) {
                     case "starting a thread" -> new Thread(() -> spin(nanos / 100)).start();
                     case "using a pool" -> pool.submit(() -> spin(nanos / 3)).get();
+                    case "slower" -> spin(calls.get() <= 2 ? 0 : 9 * nanos);
                     default -> {}
                 }
                 spin(nanos);
@@ -101,10 +103,12 @@ public class LiveGateTest {
     }
 
     @Test
-    void sidesThatWorkAloneShareAProcessor() throws IOException {
+    void sidesThatWorkAloneShareAProcessorAndTenTimesTheWorkIsSlower() throws IOException {
         assumeTrue(Stream.of(System.getenv("PATH").split(":"))
                 .anyMatch(bin -> Files.isExecutable(Path.of(bin, "taskset"))));
-        assertThat(gate("alone", "alone").method()).endsWith("5 of them kept to one processor");
+        ComparisonReport report = gate("alone", "slower");
+        assertThat(report.method()).endsWith("5 of them kept to one processor");
+        assertThat(report.verdict()).as(report.toString()).isEqualTo(Verdict.SLOWER);
         List<String> processors = whereTheyRan();
         assertThat(processors).hasSize(10).allMatch(list -> list.matches("\\d+"));
         for (int first = 0; first < 10; first += 2) {

@@ -126,7 +126,9 @@ class SuiteTest {
         assertThat(advice)
                 .extracting(Summary.Advice::bestPrecision, Summary.Advice::score, Summary.Advice::meanLatencyMs)
                 .containsExactly("int8", 90.0, 20.0);
-        assertThat(advice.notes()).contains("fp16 is no faster than fp32.", "int8 is faster than fp32: 3.00x at 1x8.");
+        assertThat(advice.notes())
+                .contains(
+                        "fp16 is inconclusive against fp32: 0.98x at 1x8.", "int8 is faster than fp32: 3.00x at 1x8.");
         Accuracy int8 = report.results().get(2).accuracy();
         assertThat(int8.cosineSimilarity()).isCloseTo(0.99, within(1e-6));
         assertThat(int8.neighbourOverlap()).isEqualTo(1);
@@ -251,8 +253,31 @@ class SuiteTest {
                 .run();
         assertThat(report.summary())
                 .extracting(Summary::ok, Summary::failed, Summary::skipped)
-                .containsExactly(4, 5, 8);
-        assertThat(report.toString()).contains("no weights", "too long", "no precisions", "4 ok, 5 failed, 8 skipped");
+                .containsExactly(6, 4, 8);
+        assertThat(report.toString()).containsIgnoringWhitespaces("no weights", "too long");
+        assertThat(report.format("details")).contains("6 ok, 4 failed, 8 skipped");
+    }
+
+    @Test
+    void lambdasAndAnySetOfPrecisionsRunAndGetOneAnswer() {
+        Model two = Model.ofPrecisions(
+                "two",
+                Map.of(Precision.FP32, clock.model("a", call -> 40), Precision.BF16, clock.model("b", call -> 20)));
+        Model noBaseline = Model.ofPrecisions("small", Map.of(Precision.INT8, clock.model("c", call -> 30)));
+        Report report = Suite.of(two, clock.model("lambda", call -> 12), noBaseline)
+                .profile(SuiteProfile.QUICK)
+                .clock(clock)
+                .run();
+        assertThat(report.results())
+                .extracting(Result::model, Result::precision, Result::isOk)
+                .containsExactly(
+                        tuple("two", "fp32", true),
+                        tuple("two", "bf16", true),
+                        tuple("lambda", null, true),
+                        tuple("small", "int8", true));
+        assertThat(report.results().get(3).warnings()).anyMatch(warning -> warning.contains("no fp32 to compare with"));
+        assertThat(report.summary().choice().row()).isEqualTo(2);
+        assertThat(report.summary().models().get(0).bestPrecision()).isEqualTo("bf16");
     }
 
     @Test

@@ -14,6 +14,7 @@ import dev.tensorgauge.report.ComparisonReport;
 import dev.tensorgauge.report.Verdict;
 import dev.tensorgauge.run.Contender;
 import dev.tensorgauge.run.ForkOptions;
+import dev.tensorgauge.stats.Statistics;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -86,15 +87,19 @@ public final class GateTrials implements ModelFactory {
                         .seed(trial)
                         .run();
                 Change change = report.changes().getFirst();
-                counts.computeIfAbsent(planted, _ -> new TreeMap<>()).merge(change.verdict(), 1, Integer::sum);
+                counts.computeIfAbsent(planted, _ -> new TreeMap<>()).merge(report.verdict(), 1, Integer::sum);
                 System.out.println(Units.format(
-                        "trial %d, planted %s: %s, ratio %.3f (%.3f-%.3f) in %.0f s, from %s; so far %s",
+                        "trial %d, planted %s: %s, ratio %.3f (%.3f-%.3f), pairs scatter by %.1f%%, in %.0f s, from %s; so far %s",
                         trial,
                         planted,
-                        change.verdict(),
+                        report.verdict(),
                         change.ratio(),
                         change.interval().low(),
                         change.interval().high(),
+                        100
+                                * Math.sqrt(Statistics.variance(change.pairRatios().stream()
+                                        .mapToDouble(Math::log)
+                                        .toArray())),
                         (System.nanoTime() - start) / 1e9,
                         report.method(),
                         counts));

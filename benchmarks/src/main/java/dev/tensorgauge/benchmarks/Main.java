@@ -15,9 +15,10 @@ public final class Main {
             case "jmh" -> JmhAgreement.run(rest);
             case "graph" -> GraphBookkeeping.run();
             case "gate" -> GateTrials.run(rest);
+            case "sweep" -> SweepTrials.run(rest);
             default -> {
                 System.err.println(
-                        "usage: benchmarks/run peers [gemm|encoder|precisions|decoder|avx2|load]... | jvms | scale | profiler | jmh [WORKLOAD]... | graph | gate onnx|ours [TRIALS]");
+                        "usage: benchmarks/run peers [gemm|encoder|precisions|decoder|avx2|load]... | jvms | scale | profiler | jmh [WORKLOAD]... | graph | gate onnx|ours [TRIALS] | sweep [TRIALS]");
                 System.exit(2);
             }
         }

@@ -2,8 +2,10 @@ package dev.tensorgauge.cli;
 
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -20,6 +22,8 @@ final class Arguments {
             "--callers",
             "--rate",
             "--ids",
+            "--param",
+            "--figures",
             "--budget");
 
     private Arguments() {}
@@ -54,6 +58,22 @@ final class Arguments {
                     return Integer.parseInt(word);
                 })
                 .toArray();
+    }
+
+    /** Each is a name, an equals sign, and values between commas. A name that comes again adds to its values. */
+    static Map<String, List<String>> parameters(List<String> given, String flag) {
+        Map<String, List<String>> parameters = new LinkedHashMap<>();
+        for (String text : given) {
+            String[] parts = text.split("=", 2);
+            if (parts.length < 2) {
+                throw new IllegalArgumentException(flag + " is '" + text + "'; write it like efSearch=16,64");
+            }
+            Stream.of(parts[1].split(",", -1))
+                    .map(String::strip)
+                    .filter(value -> !value.isEmpty())
+                    .forEach(parameters.computeIfAbsent(parts[0].strip(), _ -> new ArrayList<>())::add);
+        }
+        return parameters;
     }
 
     static double number(String text, String flag) {

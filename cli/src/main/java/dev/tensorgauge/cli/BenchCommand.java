@@ -4,9 +4,13 @@ import dev.tensorgauge.Benchmark;
 import dev.tensorgauge.model.Model;
 import dev.tensorgauge.model.Precision;
 import dev.tensorgauge.onnx.OnnxModel;
-import java.util.Objects;
+import dev.tensorgauge.report.Report;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
+import java.util.function.ToIntFunction;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -16,22 +20,23 @@ import picocli.CommandLine.Parameters;
 /** {@code tensorgauge bench}. */
 @Command(
         name = "bench",
-        description = "Measure one model's latency, throughput, memory and accuracy.",
+        description = "Measure models' latency, throughput, memory and accuracy, and say which to ship.",
         footerHeading = "%nExamples:%n",
         footer = {
             "  tensorgauge bench",
             "  tensorgauge bench sentence-transformers/all-MiniLM-L6-v2 --batch-sizes 1,8",
+            "  tensorgauge bench minilm-l6 e5-small model.onnx --batch-sizes 1 --budget 'p99<50ms'",
+            "  tensorgauge bench factory:com.acme.IndexFactory --fork-class-path app.jar --param efSearch=16,64",
             "  tensorgauge bench fp32=model.onnx,int8=model_quantized.onnx --accuracy -o report.html",
             "  tensorgauge bench gpt2 --batch-sizes 1 --generate 32 --precisions fp32,int8 --accuracy",
             "  tensorgauge bench minilm-l6 --search --budget 'p99<50ms' --threads 1,2 --batch-sizes 1,4"
         })
 final class BenchCommand implements Callable<Integer> {
     @Parameters(
-            arity = "0..1",
+            arity = "0..*",
             paramLabel = "MODEL",
-            description = ModelOptions.KINDS + " (default: minilm-l6 on random weights).")
-    @Nullable
-    String model;
+            description = ModelOptions.KINDS + ". The first is the reference (default: minilm-l6 on random weights).")
+    List<String> models = new ArrayList<>();
 
     @Option(names = "--batch-sizes", paramLabel = "N,N", description = "Batch sizes (default: 1,8,32).")
     @Nullable
@@ -115,15 +120,15 @@ final class BenchCommand implements Callable<Integer> {
 
     @Override
     public Integer call() {
-        options.models.randomWeights |= model == null;
-        Model measured = options.models.of(Objects.requireNonNullElse(model, "minilm-l6"), !options.quiet);
-        Benchmark benchmark = Benchmark.of(measured)
+        options.models.randomWeights |= models.isEmpty();
+        List<Model> measured = options.modelsOf(models.isEmpty() ? List.of("minilm-l6") : models);
+        Benchmark benchmark = Benchmark.of(options.named(measured).toArray(Model[]::new))
                 .batchSizes(
                         batchSizes == null
                                 ? usualBatchSizes(measured)
                                 : Arguments.integers(batchSizes, "--batch-sizes"));
-        if (!measured.precisions().isEmpty()) {
-            benchmark.precisions(measured.precisions().toArray(Precision[]::new));
+        if (measured.size() == 1 && !measured.getFirst().precisions().isEmpty()) {
+            benchmark.precisions(measured.getFirst().precisions().toArray(Precision[]::new));
         }
         Optional.ofNullable(lengths)
                 .ifPresent(list -> benchmark.sequenceLengths(Arguments.integers(list, "--seq-lengths")));
@@ -153,15 +158,19 @@ final class BenchCommand implements Callable<Integer> {
         if (search && worthResuming) {
             throw new IllegalArgumentException("a search can't be resumed; leave out --resume");
         }
+        ToIntFunction<Report> exitCode = measured.size() > 1 && !search ? ExitCodes::ofAChoice : ExitCodes::ofEachModel;
         return worthResuming
-                ? options.finishSafely(benchmark)
-                : options.finish(search ? benchmark::search : benchmark::run);
+                ? options.finishSafely(benchmark, exitCode)
+                : options.finish(search ? benchmark::search : benchmark::run, exitCode);
     }
 
     /** An ONNX file may have been exported for one batch size alone. */
-    private static int[] usualBatchSizes(Model model) {
-        return model instanceof OnnxModel onnx && onnx.fixedBatchSize().isPresent()
-                ? onnx.fixedBatchSize().stream().toArray()
-                : new int[] {1, 8, 32};
+    private static int[] usualBatchSizes(List<Model> models) {
+        int[] fixed = models.stream()
+                .flatMapToInt(
+                        model -> model instanceof OnnxModel onnx ? onnx.fixedBatchSize().stream() : IntStream.empty())
+                .limit(1)
+                .toArray();
+        return fixed.length > 0 ? fixed : new int[] {1, 8, 32};
     }
 }

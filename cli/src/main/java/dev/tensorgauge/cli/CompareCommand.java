@@ -25,9 +25,8 @@ final class CompareCommand implements Callable<Integer> {
     @Parameters(index = "1", paramLabel = "NEW.json", description = "The newer report.")
     Path candidate = Path.of("");
 
-    @Option(names = "--threshold", paramLabel = "PERCENT", description = "The change that matters (default: 5%%).")
-    @Nullable
-    String threshold;
+    @Mixin
+    FigureOptions figures = new FigureOptions();
 
     @Option(
             names = "--run-variation",
@@ -50,7 +49,7 @@ final class CompareCommand implements Callable<Integer> {
     public Integer call() {
         output.checkForComparison();
         BaselineComparison comparison = Comparison.ofReports(Report.load(baseline), Report.load(candidate));
-        Optional.ofNullable(threshold).ifPresent(text -> comparison.threshold(Arguments.fraction(text, "--threshold")));
+        figures.applyTo(comparison::threshold, comparison::threshold, comparison::figures);
         Optional.ofNullable(variation)
                 .ifPresent(text -> comparison.runVariation(Arguments.fraction(text, "--run-variation")));
         Optional.ofNullable(tolerance)

@@ -32,12 +32,7 @@ import picocli.CommandLine.Parameters;
             "  tensorgauge gate factory:com.acme.RankerFactory --base-class-path old.jar --new-class-path new.jar"
         })
 final class GateCommand implements Callable<Integer> {
-    private static final String FACTORY = "factory:";
-
-    @Parameters(
-            index = "0",
-            paramLabel = "BASE",
-            description = ModelOptions.KINDS + "; or factory:CLASS[:ARGUMENT,...] for a ModelFactory.")
+    @Parameters(index = "0", paramLabel = "BASE", description = ModelOptions.KINDS + ".")
     String baseline = "";
 
     @Parameters(
@@ -98,8 +93,23 @@ final class GateCommand implements Callable<Integer> {
     @Mixin
     ModelOptions models = new ModelOptions();
 
-    @Option(names = "--threshold", paramLabel = "PERCENT", description = "The change that matters (default: 5%%).")
-    String threshold = "5%";
+    @Mixin
+    FigureOptions figures = new FigureOptions();
+
+    @Option(
+            names = "--check-outputs",
+            paramLabel = "TOLERANCE",
+            description = "Also fail if results differ by more than this share of the largest, such as 0.1%% or 0.")
+    @Nullable
+    String outputTolerance;
+
+    @Option(names = "--timeout", paramLabel = "TIME", description = "How long a call may take (default: 10m).")
+    @Nullable
+    String timeout;
+
+    @Option(names = "--time-budget", paramLabel = "TIME", description = "Judge the pairs so far after this long.")
+    @Nullable
+    String timeBudget;
 
     @Option(
             names = "--pairs",
@@ -136,8 +146,14 @@ final class GateCommand implements Callable<Integer> {
                         side(baseline, baseClassPath, basePrecision, baseFlags),
                         side(Objects.requireNonNullElse(candidate, baseline), newClassPath, newPrecision, newFlags))
                 .shapes(shapes())
-                .threshold(Arguments.fraction(threshold, "--threshold"))
                 .showProgress();
+        figures.applyTo(comparison::threshold, comparison::threshold, comparison::figures);
+        Optional.ofNullable(outputTolerance)
+                .ifPresent(text -> comparison.checkOutputs(
+                        text.strip().matches("0%?") ? 0 : Arguments.fraction(text, "--check-outputs")));
+        Optional.ofNullable(timeout).ifPresent(time -> comparison.timeout(Arguments.duration(time, "--timeout")));
+        Optional.ofNullable(timeBudget)
+                .ifPresent(time -> comparison.timeBudget(Arguments.duration(time, "--time-budget")));
         Optional.ofNullable(seed).ifPresent(comparison::seed);
         Optional.ofNullable(pairs).ifPresent(comparison::pairs);
         Optional.ofNullable(warmup).ifPresent(comparison::warmup);
@@ -149,14 +165,11 @@ final class GateCommand implements Callable<Integer> {
     private Contender side(String model, @Nullable String classPath, @Nullable String precision, List<String> flags) {
         ForkOptions jvm = VectorModule.forkOptions().plusFlags(flags.toArray(String[]::new));
         jvm = classPath == null ? jvm : jvm.withClassPath(classPath);
-        Contender contender;
-        if (model.startsWith(FACTORY)) {
-            String[] parts = model.substring(FACTORY.length()).split(":", 2);
-            contender = Contender.of(
-                    new ModelRecipe(parts[0], parts.length == 1 ? List.of() : List.of(parts[1].split(","))), jvm);
-        } else {
-            contender = Contender.of(models.of(model, true)).withJvm(jvm);
-        }
+        Optional<ModelRecipe> recipe = ModelOptions.recipe(model);
+        Contender contender = recipe.isPresent()
+                ? Contender.of(recipe.get(), jvm)
+                : Contender.of(models.all(List.of(model), null, true).getFirst())
+                        .withJvm(jvm);
         return contender.withVariant(new Variant(backend, precision == null ? null : Precision.of(precision), threads));
     }
 

@@ -2,20 +2,26 @@ package dev.tensorgauge.cli;
 
 import dev.tensorgauge.engine.Pretrained;
 import dev.tensorgauge.model.Model;
+import dev.tensorgauge.model.ModelRecipe;
 import dev.tensorgauge.model.Precision;
 import dev.tensorgauge.onnx.OnnxModel;
 import java.io.File;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** The flags that say what a MODEL argument stands for. */
 final class ModelOptions {
-    static final String KINDS = "A hub id, a folder, a preset, an .onnx file, or fp32=a.onnx,int8=b.onnx";
+    static final String KINDS =
+            "A hub id, a folder, a preset, an .onnx file, fp32=a.onnx,int8=b.onnx, or factory:CLASS[:ARGUMENT,...]";
+
+    private static final String FACTORY = "factory:";
 
     private static final Pattern NAMED_FILE = Pattern.compile("(?is)\\s*([\\w-]+)=(.+?\\.onnx)\\s*(?:,|$)");
 
@@ -41,17 +47,40 @@ final class ModelOptions {
         return randomWeights ? checkpoint.withRandomWeights() : checkpoint;
     }
 
-    Model of(String model, boolean showsDownloads) {
-        if (!model.strip().toLowerCase(Locale.ROOT).endsWith(".onnx")) {
-            if (tokenizer != null || !dimensions.isEmpty()) {
-                throw new IllegalArgumentException(
-                        "--tokenizer and --dimension are for ONNX files, and " + model + " is none; leave them out");
-            }
+    /** A {@link ModelFactory} class and its arguments, if that is what this names. */
+    static Optional<ModelRecipe> recipe(String model) {
+        if (!model.startsWith(FACTORY)) {
+            return Optional.empty();
+        }
+        String[] parts = model.substring(FACTORY.length()).split(":", 2);
+        return Optional.of(new ModelRecipe(parts[0], parts.length == 1 ? List.of() : List.of(parts[1].split(","))));
+    }
+
+    /** Each flag applies to the models that it is for, and there must be one. Factories are found on the class path. */
+    List<Model> all(List<String> models, @Nullable String classPath, boolean showsDownloads) {
+        if ((tokenizer != null || !dimensions.isEmpty()) && models.stream().noneMatch(ModelOptions::isOnnx)) {
+            throw new IllegalArgumentException("--tokenizer and --dimension are for ONNX files, and "
+                    + models.getFirst() + " is none; leave them out");
+        }
+        if (randomWeights && models.stream().allMatch(ModelOptions::isOnnx)) {
+            throw new IllegalArgumentException("an ONNX file has its weights in it; leave out --random-weights");
+        }
+        return models.stream()
+                .map(model -> recipe(model)
+                        .map(recipe -> ClassPath.build(recipe, classPath))
+                        .orElseGet(() -> ofFiles(model, showsDownloads)))
+                .toList();
+    }
+
+    private static boolean isOnnx(String model) {
+        return !model.startsWith(FACTORY)
+                && model.strip().toLowerCase(Locale.ROOT).endsWith(".onnx");
+    }
+
+    private Model ofFiles(String model, boolean showsDownloads) {
+        if (!isOnnx(model)) {
             Pretrained checkpoint = checkpoint(model, randomWeights);
             return showsDownloads ? checkpoint.showingDownloads() : checkpoint;
-        }
-        if (randomWeights) {
-            throw new IllegalArgumentException("an ONNX file has its weights in it; leave out --random-weights");
         }
         OnnxModel onnx = tokenizer == null ? files(model) : files(model).withTokenizer(tokenizer);
         for (Map.Entry<String, Integer> dimension : dimensions.entrySet()) {

@@ -21,7 +21,7 @@ final class Output {
             names = {"-f", "--format"},
             paramLabel = "FORMAT",
             description =
-                    "text, json, html, markdown, csv, jmh, github or hlog. By default, what the file's name says, or else text.")
+                    "text, details (every table), json, html, markdown, csv, jmh, github or hlog. By default, what the file's name says, or else text.")
     @Nullable
     String format;
 

@@ -1,6 +1,7 @@
 package dev.tensorgauge.cli;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.tensorgauge.internal.JournalLines;
 import dev.tensorgauge.internal.Json;
 import dev.tensorgauge.internal.TextFiles;
 import dev.tensorgauge.monitor.TrainingSnapshot;
@@ -29,7 +30,15 @@ final class ReportCommand implements Callable<Integer> {
     @Override
     public Integer call() {
         output.check();
+        if (JournalLines.isJournal(file)) {
+            output.write(Report.load(file));
+            return Main.DONE;
+        }
         String json = TextFiles.read(file);
+        if (json.startsWith(JournalLines.OPENING)) {
+            output.write(Report.fromJson(json));
+            return Main.DONE;
+        }
         JsonNode fields = Json.parse(json, file.toString());
         if (fields.has("changes")) {
             output.write(ComparisonReport.fromJson(json));

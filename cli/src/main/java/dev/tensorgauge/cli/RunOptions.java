@@ -2,7 +2,7 @@ package dev.tensorgauge.cli;
 
 import dev.tensorgauge.RunBuilder;
 import dev.tensorgauge.internal.Units;
-import dev.tensorgauge.report.BudgetCheck;
+import dev.tensorgauge.model.Model;
 import dev.tensorgauge.report.Report;
 import dev.tensorgauge.run.BenchmarkException;
 import dev.tensorgauge.run.ForkOptions;
@@ -11,7 +11,10 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Supplier;
+import java.util.function.ToIntFunction;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
@@ -33,6 +36,28 @@ final class RunOptions {
 
     @Mixin
     ModelOptions models = new ModelOptions();
+
+    @Option(
+            names = "--name",
+            paramLabel = "NAME",
+            description = "What reports call a model, in place of its path or id. Give one for each model, in order.")
+    List<String> names = new ArrayList<>();
+
+    @Option(
+            names = "--param",
+            paramLabel = "NAME=V,V",
+            description = "Sweep a parameter of your own model, as in efSearch=16,64,256.")
+    List<String> parameters = new ArrayList<>();
+
+    @Option(
+            names = "--threshold",
+            paramLabel = "PERCENT",
+            description = "The difference in speed that matters (default: 3%%).")
+    @Nullable
+    String threshold;
+
+    @Option(names = "--no-turns", description = "Measure variants one after another, which gives wide intervals.")
+    boolean noTurns;
 
     @Option(
             names = "--timeout",
@@ -116,6 +141,21 @@ final class RunOptions {
     @Mixin
     Output output = new Output();
 
+    List<Model> modelsOf(List<String> arguments) {
+        return models.all(arguments, forkClassPath, !quiet);
+    }
+
+    List<Model> named(List<Model> unnamed) {
+        if (!names.isEmpty()
+                && (names.size() != unnamed.size() || Set.copyOf(names).size() < names.size())) {
+            throw new IllegalArgumentException("--name gives " + names + " for " + unnamed.size()
+                    + (unnamed.size() == 1 ? " model" : " models") + "; give each model a name of its own, in order");
+        }
+        return IntStream.range(0, unnamed.size())
+                .mapToObj(i -> names.isEmpty() ? unnamed.get(i) : unnamed.get(i).named(names.get(i)))
+                .toList();
+    }
+
     void applyTo(RunBuilder<?> run) {
         output.check();
         Optional.ofNullable(backends)
@@ -128,6 +168,9 @@ final class RunOptions {
         Optional.ofNullable(timeBudget).ifPresent(time -> run.timeBudget(Arguments.duration(time, "--time-budget")));
         Optional.ofNullable(timeout).ifPresent(time -> run.timeout(Arguments.duration(time, "--timeout")));
         Optional.ofNullable(seed).ifPresent(run::seed);
+        Optional.ofNullable(threshold).ifPresent(text -> run.threshold(Arguments.fraction(text, "--threshold")));
+        Arguments.parameters(parameters, "--param").forEach((name, values) -> run.parameter(name, values));
+        run.takeTurns(!noTurns);
         if (textColumn != null && texts == null) {
             throw new IllegalArgumentException("--text-column names a column of no file; add --texts FILE");
         }
@@ -152,17 +195,17 @@ final class RunOptions {
     }
 
     /** As {@link #finish}, keeping the finished rows in a file until the report is written. */
-    int finishSafely(RunBuilder<?> run) {
+    int finishSafely(RunBuilder<?> run, ToIntFunction<Report> exitCode) {
         try (SafetyNet net = resume == null ? SafetyNet.beside(output.file) : SafetyNet.resuming(resume)) {
             run.journal(net.file());
-            int code = finish(run::run);
+            int code = finish(run::run, exitCode);
             net.release();
             return code;
         }
     }
 
     /** Runs, writes the report even if nothing succeeded, and returns the exit code. */
-    int finish(Supplier<Report> run) {
+    int finish(Supplier<Report> run, ToIntFunction<Report> exitCode) {
         Report report;
         try {
             report = run.get();
@@ -171,21 +214,13 @@ final class RunOptions {
             throw nothingSucceeded;
         }
         output.write(report);
-        if (output.file == null && !output.writer().name().equals("text")) {
+        if (output.file == null
+                && !Set.of("text", "details").contains(output.writer().name())) {
             report.results().stream()
                     .flatMap(row -> Stream.concat(Stream.ofNullable(row.reason()), row.warnings().stream()))
                     .distinct()
                     .forEach(warning -> System.err.println("warning: " + Units.printable(warning)));
         }
-        return exitCode(report);
-    }
-
-    private static int exitCode(Report report) {
-        if (report.summary().failed() > 0) {
-            return Main.FAILED;
-        }
-        boolean broken =
-                report.summary().models().stream().anyMatch(advice -> advice.budget() == BudgetCheck.Outcome.BROKEN);
-        return broken ? Main.GATE_FAILED : report.ciFail() ? Main.UNDECIDED : Main.DONE;
+        return exitCode.applyAsInt(report);
     }
 }

@@ -1,6 +1,8 @@
 package dev.tensorgauge.cli;
 
 import dev.tensorgauge.report.Report;
+import java.io.IOException;
+import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.stream.IntStream;
@@ -12,9 +14,9 @@ final class SafetyNet implements AutoCloseable {
     private final boolean inherited;
     private final Thread lastWords = new Thread(this::tell);
 
-    private SafetyNet(Path file) {
+    private SafetyNet(Path file, boolean inherited) {
         this.file = file;
-        inherited = Files.exists(file);
+        this.inherited = inherited;
         Runtime.getRuntime().addShutdownHook(lastWords);
     }
 
@@ -23,7 +25,7 @@ final class SafetyNet implements AutoCloseable {
             throw new IllegalArgumentException(
                     file + " does not exist; give the .partial.json that the interrupted run named");
         }
-        return new SafetyNet(file);
+        return new SafetyNet(file, true);
     }
 
     /** Beside the output, or else in the working folder; never over what another run left. */
@@ -33,11 +35,26 @@ final class SafetyNet implements AutoCloseable {
         String stem = isFile
                 ? String.valueOf(output)
                 : folder.resolve("tensorgauge-" + ProcessHandle.current().pid()).toString();
-        return new SafetyNet(IntStream.iterate(1, number -> number + 1)
-                .mapToObj(number -> Path.of(stem + (number == 1 ? "" : "-" + number) + ".partial.json"))
-                .filter(candidate -> !Files.exists(candidate))
-                .findFirst()
-                .orElseThrow());
+        return new SafetyNet(
+                IntStream.iterate(1, number -> number + 1)
+                        .mapToObj(number -> Path.of(stem + (number == 1 ? "" : "-" + number) + ".partial.json"))
+                        .filter(SafetyNet::claim)
+                        .findFirst()
+                        .orElseThrow(),
+                false);
+    }
+
+    /** Creating it is the test, since another run with the same output may be choosing a name at this moment. */
+    private static boolean claim(Path file) {
+        try {
+            Files.createFile(file);
+            return true;
+        } catch (FileAlreadyExistsException _) {
+            return false;
+        } catch (IOException e) {
+            throw new IllegalArgumentException(
+                    "can't write " + file + " (" + e.getMessage() + "); choose another path", e);
+        }
     }
 
     Path file() {
@@ -52,7 +69,9 @@ final class SafetyNet implements AutoCloseable {
     }
 
     private void tell() {
-        if (Files.exists(file)) {
+        if (!inherited && file.toFile().length() == 0) {
+            release();
+        } else if (Files.exists(file)) {
             System.err.println("\ntensorgauge: the finished rows are in " + file
                     + "; to go on, repeat the command with --resume " + file);
         }
@@ -62,7 +81,9 @@ final class SafetyNet implements AutoCloseable {
     public void close() {
         try {
             Runtime.getRuntime().removeShutdownHook(lastWords);
-            if (!inherited && Files.exists(file) && Report.load(file).summary().ok() == 0) {
+            if (!inherited
+                    && file.toFile().length() > 0
+                    && Report.load(file).summary().ok() == 0) {
                 release();
             }
             tell();

@@ -2,9 +2,6 @@ package dev.tensorgauge.cli;
 
 import dev.tensorgauge.Suite;
 import dev.tensorgauge.engine.Pretrained;
-import dev.tensorgauge.model.Model;
-import dev.tensorgauge.model.Precision;
-import dev.tensorgauge.onnx.OnnxModel;
 import dev.tensorgauge.run.Budget;
 import dev.tensorgauge.run.SuiteProfile;
 import java.nio.file.Files;
@@ -55,24 +52,14 @@ final class SuiteCommand implements Callable<Integer> {
 
     @Override
     public Integer call() {
-        Suite suite = Suite.of(models.stream()
+        Suite suite = Suite.of(options.named(options.modelsOf(models.stream()
                 .flatMap(model -> model.equalsIgnoreCase("all") ? Pretrained.presets().stream() : Stream.of(model))
                 .distinct()
-                .map(this::withPrecisions)
-                .toList());
+                .toList())));
         boolean isFile = profile.matches(".*[./\\\\].*") || Files.isRegularFile(Path.of(profile));
         suite.profile(isFile ? SuiteProfile.load(Path.of(profile)) : SuiteProfile.named(profile));
         Optional.ofNullable(sizeTarget).ifPresent(size -> suite.sizeTarget(Budget.parseBytes(size)));
         options.applyTo(suite);
-        return options.finishSafely(suite);
-    }
-
-    private Model withPrecisions(String argument) {
-        Model model = options.models.of(argument, !options.quiet);
-        if (model instanceof OnnxModel && !model.precisions().contains(Precision.FP32)) {
-            throw new IllegalArgumentException("a suite compares files with an fp32 one, and '" + argument
-                    + "' names none; write it like fp32=a.onnx,int8=b.onnx, or use bench");
-        }
-        return model;
+        return options.finishSafely(suite, ExitCodes::ofEachModel);
     }
 }

@@ -4,11 +4,13 @@ import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import java.lang.reflect.Executable;
 import java.lang.reflect.Modifier;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -18,7 +20,7 @@ class ArchitectureTest {
             .withImportOption(location -> !location.contains("/test-classes/") && !location.contains("-tests.jar"))
             .importPackages("dev.tensorgauge");
     private static final List<String> TOP_DOWN = Stream.of(
-                    "", ".harness", ".run", ".report", ".monitor", ".model", ".profile", ".stats", ".internal")
+                    "", ".harness..", ".run", ".report", ".monitor", ".model", ".profile", ".stats", ".internal")
             .map(name -> "dev.tensorgauge" + name)
             .toList();
 
@@ -33,6 +35,24 @@ class ArchitectureTest {
                     .resideInAnyPackage(TOP_DOWN.subList(0, level).toArray(String[]::new))
                     .check(CLASSES);
         }
+    }
+
+    @Test
+    void theHarnessImportsFromScheduleThroughWorkerAndMeasureToPlan() {
+        Map<String, List<String>> forbidden = Map.of(
+                "plan", List.of("measure", "worker", "schedule", "judge"),
+                "measure", List.of("worker", "schedule", "judge"),
+                "worker", List.of("schedule", "judge"),
+                "judge", List.of("measure", "worker", "schedule"));
+        forbidden.forEach((part, others) -> noClasses()
+                .that()
+                .resideInAPackage("dev.tensorgauge.harness." + part)
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage(
+                        others.stream().map("dev.tensorgauge.harness."::concat).toArray(String[]::new))
+                .check(CLASSES));
+        assertThat(CLASSES.stream().map(JavaClass::getPackageName)).doesNotContain("dev.tensorgauge.harness");
     }
 
     @Test

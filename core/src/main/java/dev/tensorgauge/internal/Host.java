@@ -1,15 +1,21 @@
 package dev.tensorgauge.internal;
 
+import java.io.File;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.function.IntToLongFunction;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What Linux tells about the machine and this process. Elsewhere, every answer is null. */
 public final class Host {
+    private static final Pattern AT_WORK =
+            Pattern.compile("\\d+ \\((?!C[12] Compiler|GC |G1 |Z[A-Z]|Shenandoah).*\\) R ");
+
     private Host() {}
 
     public static @Nullable String cpuModel() {
@@ -80,6 +86,27 @@ public final class Host {
                         numbered.applyAsLong(14) + numbered.applyAsLong(15),
                         numbered.applyAsLong(16) + numbered.applyAsLong(17),
                         (int) numbered.applyAsLong(39));
+    }
+
+    /** How long the current thread has been ready to run, with no processor free for it. */
+    public static @Nullable Long nanosWaitingToRun() {
+        String[] fields = read(Path.of("/proc/thread-self/schedstat")).split(" ", -1);
+        return fields.length < 2 ? null : Long.valueOf(fields[1]);
+    }
+
+    /** The processors that the current thread may run on, such as "0-3". */
+    public static @Nullable String allowedProcessors() {
+        return field(read(Path.of("/proc/thread-self/status")), "Cpus_allowed_list");
+    }
+
+    /** How many of this process's threads are running or ready to, the current one too, but not the JIT's or the GC's. */
+    public static long threadsAtWork() {
+        String[] threads = new File("/proc/self/task").list();
+        return Stream.ofNullable(threads)
+                .flatMap(Stream::of)
+                .filter(thread -> AT_WORK.matcher(read(Path.of("/proc/self/task", thread, "stat")))
+                        .lookingAt())
+                .count();
     }
 
     private static @Nullable Long kilobytes(String text, String name) {

@@ -1,6 +1,7 @@
 package dev.tensorgauge.internal;
 
 import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
@@ -19,10 +20,10 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
 
@@ -66,6 +67,11 @@ public final class Json {
         } catch (JsonProcessingException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    /** Writes on one line, with no copy in memory, and leaves the stream open. */
+    public static void write(Object value, OutputStream out) throws IOException {
+        Binding.MAPPER.writer().without(JsonGenerator.Feature.AUTO_CLOSE_TARGET).writeValue(out, value);
     }
 
     public static JsonNode tree(Object value) {
@@ -176,7 +182,10 @@ public final class Json {
 
     /** Reads a stored file, refusing a format version that this release does not know. */
     public static <T> T readVersioned(String json, int newest, Class<T> type, String what) {
-        JsonNode tree = parse(json, what);
+        return convert(requireKnownVersion(parse(json, what), newest, what), type, what);
+    }
+
+    public static JsonNode requireKnownVersion(JsonNode tree, int newest, String what) {
         JsonNode version = tree.path("format_version");
         if (!version.canConvertToExactIntegral() || version.doubleValue() < 1) {
             throw new IllegalArgumentException(what + " has no format_version; give a file that Tensorgauge wrote");
@@ -185,23 +194,17 @@ public final class Json {
             throw new IllegalArgumentException(what + " has format version " + version
                     + ", and this release reads up to " + newest + "; upgrade Tensorgauge");
         }
-        return convert(tree, type, what);
+        return tree;
     }
 
     /** Writes a record with a leading {@code format_version}, for {@link #readVersioned}. */
     public static String writeVersioned(int version, Object value) {
-        return writeVersioned(version, value, Map.of());
-    }
-
-    /** With more fields, which readers of the record pass over. */
-    public static String writeVersioned(int version, Object value, Map<String, ?> more) {
         ObjectNode tree = Binding.MAPPER.createObjectNode().put("format_version", version);
-        tree.setAll(Binding.MAPPER.<ObjectNode>valueToTree(more));
         tree.setAll(Binding.MAPPER.<ObjectNode>valueToTree(value));
         return pretty(tree);
     }
 
-    private static <T> T convert(JsonNode tree, Class<T> type, String what) {
+    public static <T> T convert(JsonNode tree, Class<T> type, String what) {
         try {
             return Binding.MAPPER.treeToValue(tree, type);
         } catch (JsonProcessingException e) {

@@ -78,6 +78,13 @@ public final class Jvm {
                 : ABSENT;
     }
 
+    /** The CPU time of all threads so far, or {@link #ABSENT}. */
+    public static long processCpuNanos() {
+        return ManagementFactory.getOperatingSystemMXBean() instanceof com.sun.management.OperatingSystemMXBean system
+                ? system.getProcessCpuTime()
+                : ABSENT;
+    }
+
     public static long gcPauses() {
         long count = 0;
         for (GarbageCollectorMXBean collector : PAUSING_COLLECTORS) {

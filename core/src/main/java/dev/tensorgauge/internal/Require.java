@@ -3,8 +3,12 @@ package dev.tensorgauge.internal;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /** Argument checks whose messages give the value, what was expected and the remedy. */
 public final class Require {
@@ -84,5 +88,17 @@ public final class Require {
     public static List<Integer> counts(int[] values, String what) {
         return axis(
                 Arrays.stream(values).mapToObj(value -> atLeast(1, value, what)).toList(), what);
+    }
+
+    /** A user's parameters in the order of their names, which become the headings of columns. A file may have none. */
+    public static Map<String, String> parameters(@Nullable Map<String, String> parameters) {
+        Map<String, String> sorted = new TreeMap<>(parameters == null ? Map.of() : parameters);
+        sorted.forEach((name, value) -> {
+            if (!name.matches("\\p{L}[\\p{L}\\p{N}_.-]*") || value == null) {
+                throw new IllegalArgumentException("a parameter is called '" + name + "', with the value " + value
+                        + "; give it a value, and a name such as efSearch, of letters, digits, '_', '.' and '-'");
+            }
+        });
+        return Collections.unmodifiableMap(sorted);
     }
 }

@@ -68,6 +68,11 @@ public final class Units {
         return BigDecimal.valueOf(value).stripTrailingZeros().toPlainString();
     }
 
+    /** As {@link #number} where that loses nothing, and otherwise in full, so that two values never read alike. */
+    public static String exact(double value) {
+        return !Double.isFinite(value) || Double.parseDouble(number(value)) == value ? number(value) : plain(value);
+    }
+
     /** Keeps a user's text from moving the cursor or breaking a line. */
     public static String printable(String text) {
         return text.replaceAll("\\p{Cc}+", " ");

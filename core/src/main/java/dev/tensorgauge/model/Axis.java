@@ -10,5 +10,7 @@ public enum Axis {
     /** The model streams generated tokens. */
     GENERATION,
     /** The model takes the user's own texts as input. */
-    TEXTS
+    TEXTS,
+    /** The model reads settings of the user's own from {@link Variant#parameters}. */
+    PARAMETERS
 }

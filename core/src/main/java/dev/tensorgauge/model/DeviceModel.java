@@ -70,6 +70,11 @@ final class DeviceModel extends ForwardingModel {
         }
 
         @Override
+        public Optional<DeviceLimits> limits() {
+            return model.limits();
+        }
+
+        @Override
         public List<String> warnings() {
             List<String> warnings = new ArrayList<>(model.warnings());
             if (callers.get() > 1) {

@@ -73,6 +73,11 @@ public interface Model {
         return new DeviceModel(this, device);
     }
 
+    /** The same model under another name, by which reports show it and comparisons match its rows. */
+    default Model named(String name) {
+        return new NamedModel(this, name);
+    }
+
     /** Measures {@code call}. Its inputs are made outside the timed region and reused, and its results are consumed. */
     static <I> Model of(String name, Inputs<I> inputs, Call<I, ?> call) {
         return ofSeeded(name, (shape, random) -> inputs.create(shape), call);
@@ -122,6 +127,18 @@ public interface Model {
     /** One model for each precision, as the variants of a single model. The default is fp32, if it is among them. */
     static Model ofPrecisions(String name, Map<Precision, ? extends Model> variants) {
         return new PrecisionVariants(name, variants);
+    }
+
+    /**
+     * A model that is built afresh for each combination of the run's parameters. The building counts as its load.
+     *
+     * <pre>{@code
+     * Model index = Model.ofParameters("hnsw", variant -> searcher(variant.intParameter("efSearch")));
+     * Benchmark.of(index).parameter("efSearch", 16, 64, 256).run();
+     * }</pre>
+     */
+    static Model ofParameters(String name, Call<Variant, ? extends Model> builder) {
+        return new ParameterizedModel(name, builder);
     }
 
     /** The model that a factory builds from these arguments. Unlike a lambda, it can be forked. */

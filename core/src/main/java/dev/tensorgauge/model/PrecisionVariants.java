@@ -10,6 +10,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /** Several models that stand for the precisions of one. */
 final class PrecisionVariants implements Model {
@@ -33,6 +34,13 @@ final class PrecisionVariants implements Model {
         models.values().forEach(model -> shared.retainAll(model.axes()));
         shared.add(Axis.PRECISION);
         return shared;
+    }
+
+    @Override
+    public List<Precision> precisions() {
+        return Stream.concat(Stream.of(precisionOf(Variant.DEFAULT)), models.keySet().stream())
+                .distinct()
+                .toList();
     }
 
     @Override

@@ -6,6 +6,7 @@ import java.util.Locale;
 /** The formats that core writes.  */
 enum BuiltInFormat {
     TEXT(".txt"),
+    DETAILS(".details.txt"),
     JSON(".json"),
     HTML(".html", ".htm"),
     MARKDOWN(".md", ".markdown"),
@@ -40,6 +41,7 @@ enum BuiltInFormat {
         public String write(Report report) {
             return switch (format) {
                 case TEXT -> TextWriter.write(report);
+                case DETAILS -> TextWriter.writeDetails(report);
                 case JSON -> report.toJson() + "\n";
                 case HTML -> ReportPage.write(report);
                 case MARKDOWN -> MarkdownWriter.write(report);
@@ -53,7 +55,7 @@ enum BuiltInFormat {
         @Override
         public String write(ComparisonReport comparison) {
             return switch (format) {
-                case TEXT -> TextWriter.write(comparison);
+                case TEXT, DETAILS -> TextWriter.write(comparison);
                 case JSON -> comparison.toJson() + "\n";
                 case HTML -> ComparisonPage.write(comparison);
                 case MARKDOWN -> MarkdownWriter.write(comparison);
@@ -65,7 +67,7 @@ enum BuiltInFormat {
         @Override
         public String write(TrainingReport training) {
             return switch (format) {
-                case TEXT -> training.toString();
+                case TEXT, DETAILS -> training.toString();
                 case JSON -> training.snapshot().toJson() + "\n";
                 case HTML -> TrainingPage.write(training.snapshot());
                 default -> ReportWriter.super.write(training);

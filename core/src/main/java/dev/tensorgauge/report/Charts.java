@@ -19,6 +19,7 @@ import java.util.stream.Collectors;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The line and scatter charts of one model's rows that succeeded. */
 final class Charts {
@@ -167,26 +168,38 @@ final class Charts {
     /** At the first workload that the most variants ran. */
     private Optional<Chart> tradeOff() {
         List<Result> alike = atOneWorkload();
+        boolean compared = alike.stream().anyMatch(row -> row.relative() != null);
         List<Chart.Series> points = new ArrayList<>();
         for (Result row : alike) {
             if (row.latencyMs() != null && row.memory() != null && row.memory().weightsBytes() != null) {
                 Double loss = row.accuracy() == null ? null : row.accuracy().loss();
+                Relative relative = row.relative();
                 points.add(new Chart.Series(
                         names.apply(row).replace(row.workload(), "").strip()
+                                + (relative == null ? "" : ", " + relative.verdict())
                                 + (loss == null ? "" : Units.format(", loses %.2f%%", 100 * loss)),
                         new double[] {row.memory().weightsBytes() / 0x1p20},
-                        new double[] {row.latencyMs().p50()}));
+                        new double[] {
+                            compared ? relativeTime(relative) : row.latencyMs().p50()
+                        }));
             }
         }
         return points.size() < 2
                 ? Optional.empty()
                 : Optional.of(new Chart(
                         "Speed, size and accuracy",
-                        "At " + alike.get(0).workload() + ". Lower and further left is better.",
+                        "At " + alike.get(0).workload() + ". Lower and further left is better."
+                                + (compared ? " A row that is not shown to be faster or slower stands at 1." : ""),
                         Chart.Axis.fromZero("weights, MB"),
-                        Chart.Axis.fromZero("median latency, ms"),
+                        Chart.Axis.fromZero(compared ? "median time over the reference's" : "median latency, ms"),
                         true,
                         points));
+    }
+
+    private static double relativeTime(@Nullable Relative relative) {
+        boolean differs =
+                relative != null && (relative.verdict() == Verdict.FASTER || relative.verdict() == Verdict.SLOWER);
+        return relative != null && differs ? 1 / relative.speed() : 1;
     }
 
     /** One row of each variant, for figures that compare variants. */

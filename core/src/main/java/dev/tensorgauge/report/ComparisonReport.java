@@ -32,17 +32,19 @@ public record ComparisonReport(
         return changes.stream().anyMatch(change -> change.verdict().isRegression());
     }
 
-    /** Whether anything was inconclusive or missing. */
+    /** Whether any figure but an advisory one was inconclusive or missing. */
     public boolean isUndecided() {
         return changes.isEmpty()
                 || changes.stream()
+                        .filter(Change::counts)
                         .anyMatch(change ->
                                 change.verdict() == Verdict.INCONCLUSIVE || change.verdict() == Verdict.MISSING);
     }
 
     /** The verdict over all figures: any regression first, then anything undecided, then any gain. */
     public Verdict verdict() {
-        List<Verdict> verdicts = changes.stream().map(Change::verdict).toList();
+        List<Verdict> verdicts =
+                changes.stream().filter(Change::counts).map(Change::verdict).toList();
         return Stream.of(
                         Verdict.SLOWER,
                         Verdict.WORSE,
@@ -92,7 +94,7 @@ public record ComparisonReport(
                     interval.low() == null || interval.high() == null
                             ? null
                             : Units.format("%.3f-%.3f", interval.low(), interval.high()),
-                    change.verdict().toString()));
+                    change.counts() ? change.verdict().toString() : "(" + change.verdict() + ")"));
         }
         return new Table(
                 "Changes", List.of("", "figure", "baseline", "candidate", "ratio", "interval", "verdict"), rows);
@@ -110,6 +112,9 @@ public record ComparisonReport(
                     + (visible.getCount() > 1
                             ? Units.format(" in the steadiest row, and %.1f%% in the noisiest.", 100 * visible.getMax())
                             : "."));
+        }
+        if (!changes.stream().allMatch(Change::counts)) {
+            notes.add("A verdict in brackets counts only if it is slower or worse.");
         }
         return notes;
     }

@@ -64,33 +64,61 @@ final class CsvWriter {
             "budget/outcome",
             "warnings");
 
+    // These come after too_few_samples_for, so that no column that readers already know has moved.
+    private static final List<String> LATER_FIELDS = List.of(
+            "relative/reference_row",
+            "relative/speed",
+            "relative/low",
+            "relative/high",
+            "relative/verdict",
+            "relative/paired",
+            "generate/time_to_first_token/p50_ms",
+            "generate/time_to_first_token/p99_ms",
+            "generate/time_per_output_token/mean_ms",
+            "generate/time_per_output_token/p50_ms",
+            "generate/token_gaps/p99_ms");
+
     private CsvWriter() {}
 
     static String write(Report report) {
-        String header = Stream.concat(
-                        FIELDS.stream().map(field -> field.replace('/', '_')), Stream.of("too_few_samples_for"))
+        List<String> later = Stream.concat(
+                        LATER_FIELDS.stream(),
+                        Tables.parameterNames(report.results()).stream().map(name -> "parameters/" + name))
+                .toList();
+        String header = Stream.of(FIELDS, List.of("too_few_samples_for"), later)
+                .flatMap(List::stream)
+                .map(field -> field.replace('/', '_'))
                 .collect(joining(",", "", "\r\n"));
-        return marked(header + report.results().stream().map(CsvWriter::line).collect(joining()));
+        return marked(
+                header + report.results().stream().map(row -> line(row, later)).collect(joining()));
     }
 
     static String write(ComparisonReport comparison) {
-        List<String> fields =
-                List.of("row", "figure", "baseline", "candidate", "ratio", "interval/low", "interval/high", "verdict");
+        List<String> fields = List.of(
+                "row",
+                "figure",
+                "baseline",
+                "candidate",
+                "ratio",
+                "interval/low",
+                "interval/high",
+                "verdict",
+                "advisory");
         return marked(String.join(",", fields).replace('/', '_') + "\r\n"
                 + comparison.changes().stream()
-                        .map(change -> cells(change, fields) + "\r\n")
+                        .map(change -> cells(Json.tree(change), fields) + "\r\n")
                         .collect(joining()));
     }
 
-    private static String line(Result row) {
+    private static String line(Result row, List<String> later) {
         Set<String> doubtful = row.confidence() == null
                 ? Set.of()
                 : row.confidence().samplesNeeded().keySet();
-        return cells(row, FIELDS) + "," + text(String.join(" ", doubtful)) + "\r\n";
+        JsonNode json = Json.tree(row);
+        return cells(json, FIELDS) + "," + text(String.join(" ", doubtful)) + "," + cells(json, later) + "\r\n";
     }
 
-    private static String cells(Object record, List<String> fields) {
-        JsonNode json = Json.tree(record);
+    private static String cells(JsonNode json, List<String> fields) {
         return fields.stream().map(field -> cell(json.at("/" + field))).collect(joining(","));
     }
 

@@ -6,6 +6,8 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.tensorgauge.internal.Json;
 import dev.tensorgauge.internal.Units;
+import dev.tensorgauge.profile.GenerateTimes;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** The JSON of github-action-benchmark's tool customSmallerIsBetter, and so only figures for which less is better. */
@@ -23,10 +25,27 @@ final class GithubActionWriter {
                 }
                 median.put(
                         "extra",
-                        Stream.concat(Stream.of(row.iterations() + " calls"), row.warnings().stream())
+                        Stream.of(Stream.of(row.iterations() + " calls"), relative(row), row.warnings().stream())
+                                .flatMap(lines -> lines)
                                 .collect(joining("\n")));
                 if (!row.confidence().samplesNeeded().containsKey("p99")) {
                     entry(all, row, "p99", "ms", row.latencyMs().p99());
+                }
+                GenerateTimes tokens = row.generate();
+                if (tokens != null) {
+                    entry(
+                            all,
+                            row,
+                            "time to first token",
+                            "ms",
+                            tokens.timeToFirstToken().median().toNanos() / 1e6);
+                    Optional.ofNullable(tokens.timePerOutputToken())
+                            .ifPresent(times -> entry(
+                                    all,
+                                    row,
+                                    "time per token",
+                                    "ms",
+                                    times.median().toNanos() / 1e6));
                 }
                 Memory memory = row.memory();
                 if (memory != null && memory.peakRssBytes() != null && Memory.FORK.equals(memory.rssScope())) {
@@ -35,6 +54,12 @@ final class GithubActionWriter {
             }
         }
         return Json.pretty(all) + "\n";
+    }
+
+    private static Stream<String> relative(Result row) {
+        return Stream.ofNullable(row.relative())
+                .map(speed ->
+                        speed + " the reference's speed: " + speed.verdict() + (speed.paired() ? "" : ", unpaired"));
     }
 
     private static ObjectNode entry(ArrayNode all, Result row, String figure, String unit, double value) {

@@ -3,6 +3,7 @@ package dev.tensorgauge.report;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tensorgauge.internal.Units;
+import dev.tensorgauge.profile.LatencyStats;
 import java.io.ByteArrayOutputStream;
 import java.io.PrintStream;
 import org.HdrHistogram.Histogram;
@@ -22,12 +23,12 @@ final class HistogramLog {
         log.outputLegend();
         double start = 0;
         for (Result row : report.results()) {
-            if (row.distribution() != null && row.samples() != null) {
+            if (row.distribution() != null) {
                 Histogram histogram = new Histogram(3);
                 row.distribution().histogram().forEach(histogram::recordValueWithCount);
                 // A tag may hold no comma and no space.
                 histogram.setTag(row.label().replaceAll("[,\\p{Z}\\p{Cc}]+", "_"));
-                double end = start + seconds(row.samples());
+                double end = start + seconds(row, row.distribution());
                 log.outputIntervalHistogram(start, end, histogram);
                 start = end;
             }
@@ -35,13 +36,9 @@ final class HistogramLog {
         return bytes.toString(UTF_8);
     }
 
-    private static double seconds(Samples calls) {
-        int last = calls.startNanos().size() - 1;
-        return last < 0
-                ? 0
-                : (calls.startNanos().get(last)
-                                + calls.durationNanos().get(last)
-                                - calls.startNanos().get(0))
-                        / 1e9;
+    /** Its own time, without the turns of other rows in between. */
+    private static double seconds(Result row, LatencyStats calls) {
+        Double rate = row.traffic() == null ? null : row.traffic().achievedRate();
+        return rate == null || rate <= 0 ? calls.total().toNanos() / 1e9 : calls.count() / rate;
     }
 }

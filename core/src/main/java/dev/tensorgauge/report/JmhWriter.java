@@ -3,6 +3,7 @@ package dev.tensorgauge.report;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.tensorgauge.internal.Json;
+import dev.tensorgauge.model.Variant;
 import dev.tensorgauge.profile.LatencyStats;
 import dev.tensorgauge.stats.Interval;
 import java.util.Objects;
@@ -45,9 +46,12 @@ final class JmhWriter {
                 .put("measurementIterations", 1)
                 .put("measurementBatchSize", 1);
         ObjectNode parameters = entry.putObject("params").put("workload", row.workload());
-        if (!row.variant().toString().isEmpty()) {
-            parameters.put("variant", row.variant().toString());
+        String variant = new Variant(row.backend(), row.variant().precision(), row.threads()).toString();
+        if (!variant.isEmpty()) {
+            parameters.put("variant", variant);
         }
+        row.parameters()
+                .forEach((name, value) -> parameters.put(parameters.has(name) ? "parameters." + name : name, value));
         return entry;
     }
 

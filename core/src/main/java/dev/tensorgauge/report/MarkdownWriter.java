@@ -18,10 +18,17 @@ final class MarkdownWriter {
 
     static String write(Report report) {
         MarkdownWriter writer = new MarkdownWriter();
-        ModelSection.of(report).forEach(writer::section);
-        if (report.summary() != null && report.summary().deployment() != null) {
-            writer.block("", report.summary().deployment().memoryAdvice());
-        }
+        Overview overview = new Overview(report);
+        writer.block("### ", overview.title());
+        overview.answer().forEach(line -> writer.block("", line));
+        writer.list("**Warning:** ", overview.ofEachModel(ModelSection::problems));
+        writer.table(overview.table(List.of()));
+        writer.list(
+                "",
+                Stream.concat(overview.notes().stream(), overview.ofEachModel(ModelSection::notes).stream())
+                        .toList());
+        overview.sections()
+                .forEach(section -> writer.section(section, overview.sections().size() > 1));
         writer.block("", report.environment().toString().replace("\n", "; "));
         return writer.out.toString().stripTrailing() + "\n";
     }
@@ -35,16 +42,15 @@ final class MarkdownWriter {
         return writer.out.toString().stripTrailing() + "\n";
     }
 
-    private void section(ModelSection section) {
-        block("### ", section.title());
-        section.verdictOrHeadline().forEach(line -> block("", line));
-        list("**Warning:** ", section.problems());
+    private void section(ModelSection section, boolean amongOthers) {
         List<Table> tables = section.tables();
-        tables.stream().limit(1).forEach(this::table);
-        list("", section.notes());
-        if (tables.size() > 1) {
+        if (!tables.isEmpty()) {
             out.append("<details><summary>More figures</summary>\n\n");
-            for (Table table : tables.subList(1, tables.size())) {
+            if (amongOthers) {
+                block("### ", section.title());
+            }
+            section.verdict().stream().skip(amongOthers ? 0 : 1).forEach(line -> block("", line));
+            for (Table table : tables) {
                 block("#### ", table.title());
                 table(table);
             }

@@ -10,8 +10,10 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -106,7 +108,23 @@ record ModelSection(String model, List<Result> rows, Summary.@Nullable Advice ad
 
     /** What explains the tables. */
     List<String> notes() {
-        List<String> notes = new ArrayList<>();
+        List<String> notes = new ArrayList<>(starNote());
+        notes.addAll(byRow(row -> row.breakdown() == null || row.breakdown().limits() == null
+                ? List.of()
+                : List.of(String.join(", ", row.breakdown().againstLimits()) + " ("
+                        + row.breakdown().limits() + ")")));
+        notes.addAll(byRow(ModelSection::tailFindings));
+        notes.addAll(budgetReasons());
+        return notes;
+    }
+
+    List<String> budgetReasons() {
+        return byRow(row ->
+                row.budget() == null || !row.isOk() ? List.of() : row.budget().reasons());
+    }
+
+    /** What a star before a percentile means, if any has one. */
+    List<String> starNote() {
         Map<String, Long> needed = new TreeMap<>();
         rows.stream()
                 .map(Result::confidence)
@@ -118,19 +136,11 @@ record ModelSection(String model, List<Result> rows, Summary.@Nullable Advice ad
                 .forEach(gaps -> IntStream.of(50, 95, 99)
                         .filter(percentile -> gaps.count() < Intervals.samplesToBound(percentile))
                         .forEach(percentile -> needed.put("p" + percentile, Intervals.samplesToBound(percentile))));
-        if (!needed.isEmpty()) {
-            notes.add(needed.entrySet().stream()
-                    .map(need -> need.getKey() + " needs " + need.getValue())
-                    .collect(Collectors.joining(", ", "* too few calls to trust: ", "")));
-        }
-        notes.addAll(byRow(row -> row.breakdown() == null || row.breakdown().limits() == null
+        return needed.isEmpty()
                 ? List.of()
-                : List.of(String.join(", ", row.breakdown().againstLimits()) + " ("
-                        + row.breakdown().limits() + ")")));
-        notes.addAll(byRow(ModelSection::tailFindings));
-        notes.addAll(byRow(row ->
-                row.budget() == null || !row.isOk() ? List.of() : row.budget().reasons()));
-        return notes;
+                : List.of(needed.entrySet().stream()
+                        .map(need -> need.getKey() + " needs " + need.getValue())
+                        .collect(Collectors.joining(", ", "* too few calls to trust: ", "")));
     }
 
     private static List<String> tailFindings(Result row) {
@@ -150,7 +160,7 @@ record ModelSection(String model, List<Result> rows, Summary.@Nullable Advice ad
         }
         List<String> lines = new ArrayList<>(List.of(advice.verdict()));
         if (choice && !advice.frontier().isEmpty()) {
-            lines.add("Unbeaten on speed, size and accuracy together: " + String.join("; ", advice.frontier()) + ".");
+            lines.add("Unbeaten on " + figuresThatDiffer() + ": " + String.join("; ", advice.frontier()) + ".");
         }
         lines.addAll(advice.notes());
         succeeded().stream()
@@ -161,6 +171,37 @@ record ModelSection(String model, List<Result> rows, Summary.@Nullable Advice ad
                                 "; ",
                                 Objects.requireNonNull(row.recommendation()).reasons()) + "."));
         return lines;
+    }
+
+    /** Those that were measured in every row, and in which some are shown to differ. */
+    private String figuresThatDiffer() {
+        Predicate<Function<Result, Optional<?>>> differs =
+                figure -> succeeded().stream().map(figure).allMatch(Optional::isPresent)
+                        && succeeded().stream().map(figure).distinct().count() > 1;
+        List<String> figures = new ArrayList<>();
+        if (differs.test(row -> Optional.ofNullable(row.memory()).map(Memory::weightsBytes))) {
+            figures.add("size");
+        }
+        if (differs.test(row -> Optional.ofNullable(row.accuracy()).map(Accuracy::loss))) {
+            figures.add("accuracy");
+        }
+        // Against another model's reference, this one's variants differ in speed if their intervals lie apart.
+        List<Relative> speeds =
+                rows.stream().flatMap(row -> Stream.ofNullable(row.relative())).toList();
+        boolean hasReference = speeds.size() < succeeded().size();
+        if (figures.isEmpty()
+                || (hasReference
+                        && speeds.stream()
+                                .anyMatch(speed ->
+                                        speed.verdict() == Verdict.FASTER || speed.verdict() == Verdict.SLOWER))
+                || speeds.stream()
+                        .anyMatch(one -> speeds.stream()
+                                .anyMatch(other ->
+                                        one.referenceRow() == other.referenceRow() && one.low() > other.high()))) {
+            figures.add(0, "speed");
+        }
+        String last = figures.remove(figures.size() - 1);
+        return figures.isEmpty() ? last : String.join(", ", figures) + " and " + last + " together";
     }
 
     /** Says each thing once, naming the rows that it concerns unless it concerns them all. */

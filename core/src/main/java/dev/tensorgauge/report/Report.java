@@ -1,5 +1,6 @@
 package dev.tensorgauge.report;
 
+import dev.tensorgauge.internal.JournalLines;
 import dev.tensorgauge.internal.Json;
 import dev.tensorgauge.internal.TextFiles;
 import java.io.IOException;
@@ -8,7 +9,8 @@ import java.util.List;
 import java.util.Objects;
 
 /**
- * All that a run found, as immutable data. {@link #toString} is the table.
+ * All that a run found, as immutable data. {@link #toString} is the answer and one table, and
+ * {@code format("details")} is every table.
  *
  * @param timestamp when the run began, in ISO 8601
  * @param environment of the JVM that measured: a fork's, if there were forks
@@ -28,12 +30,26 @@ public record Report(String timestamp, Environment environment, boolean ciFail, 
     }
 
     public static Report fromJson(String json) {
-        return Json.readVersioned(json, FORMAT_VERSION, Report.class, "the report");
+        return read(json, "the report");
     }
 
-    /** Reads a report that was saved as JSON. */
+    /** Reads a report that was saved as JSON, or the journal of a run. */
     public static Report load(Path file) {
-        return Json.readVersioned(TextFiles.read(file), FORMAT_VERSION, Report.class, file.toString());
+        if (!JournalLines.isJournal(file)) {
+            return read(TextFiles.read(file), file.toString());
+        }
+        JournalReader reader = new JournalReader(file.toString());
+        JournalLines.forEach(file, reader);
+        return reader.report();
+    }
+
+    private static Report read(String text, String what) {
+        if (!text.startsWith(JournalLines.OPENING)) {
+            return Json.readVersioned(text, FORMAT_VERSION, Report.class, what);
+        }
+        JournalReader reader = new JournalReader(what);
+        JournalLines.forEach(text.lines(), what, reader);
+        return reader.report();
     }
 
     /** The report in a named format, such as "text" or "json". */

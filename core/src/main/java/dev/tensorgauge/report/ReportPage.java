@@ -21,30 +21,37 @@ final class ReportPage {
     private ReportPage() {}
 
     static String write(Report report) {
-        List<ModelSection> sections = ModelSection.of(report);
+        Overview overview = new Overview(report);
+        List<ModelSection> sections = overview.sections();
         boolean several = sections.size() != 1;
         HtmlPage page = new HtmlPage(
                 several ? sections.size() + " models" : sections.get(0).model(),
                 Stream.of(several ? "" : sections.get(0).setting(), report.timestamp())
                         .filter(part -> part != null && !part.isEmpty())
                         .collect(joining(" \u00b7 ")));
-        for (ModelSection section : sections) {
-            List<String> lines = new ArrayList<>(section.verdictOrHeadline());
-            lines.set(0, (several ? section.model() + ": " : "") + lines.get(0));
-            if (report.summary() != null && report.summary().deployment() != null) {
-                lines.add(1, report.summary().deployment().memoryAdvice());
-            }
-            page.verdict(section.isBad(), lines);
+        List<String> answer = new ArrayList<>(overview.answer());
+        if (!several) {
+            sections.get(0).verdict().stream().skip(1).forEach(answer::add);
         }
-        page.warnings(sections.stream()
-                .flatMap(section ->
-                        section.problems().stream().map(line -> (several ? section.model() + ": " : "") + line))
-                .toList());
+        page.verdict(overview.isBad(), answer);
+        page.warnings(overview.ofEachModel(ModelSection::problems));
+        Table table = overview.table(List.of());
+        // With nothing to compare, the table of latency says all that this one would.
+        if (several
+                || sections.get(0).succeeded().stream()
+                        .anyMatch(row ->
+                                row.relative() != null || !row.parameters().isEmpty())) {
+            page.table(table);
+        }
         for (ModelSection section : sections) {
             if (several) {
                 page.heading(section.model(), section.setting());
             }
             figures(page, section);
+            List<String> advice = several ? section.verdict() : List.of();
+            page.notes(Stream.of(advice, overview.notes(), section.notes())
+                    .flatMap(List::stream)
+                    .toList());
         }
         page.facts("Environment", report.environment().facts());
         return page.toString();
@@ -71,7 +78,6 @@ final class ReportPage {
             page.bars(bars.apply("Memory", ReportPage::memory));
         });
         tables.stream().skip(1).forEach(page::table);
-        page.notes(section.notes());
     }
 
     private static Stream<Bars.Bar> load(Result row) {

@@ -11,6 +11,7 @@ import dev.tensorgauge.profile.GenerateTimes;
 import dev.tensorgauge.profile.LatencyStats;
 import dev.tensorgauge.profile.LoadTimes;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalDouble;
@@ -25,6 +26,8 @@ import org.jspecify.annotations.Nullable;
  * @param firstCallMs the first call at this shape, which is part of the warm-up if there was one
  * @param tokensPerSec prompt and generated tokens together
  * @param distribution every measured call, where {@code samples} may have been thinned
+ * @param parameters the user's own settings, which are part of the variant
+ * @param relative null on the reference's own rows, and where the reference has no such row
  */
 public record Result(
         String model,
@@ -58,7 +61,9 @@ public record Result(
         List<String> warnings,
         @Nullable Warmup warmup,
         @Nullable Samples samples,
-        @Nullable LatencyStats distribution) {
+        @Nullable LatencyStats distribution,
+        Map<String, String> parameters,
+        @Nullable Relative relative) {
     public Result {
         Objects.requireNonNull(model);
         Objects.requireNonNull(status);
@@ -69,6 +74,79 @@ public record Result(
                 .forEach(count -> Require.atLeast(1, count, "a row's thread count, batch size or length"));
         Optional.ofNullable(precision).ifPresent(Precision::of);
         warnings = warnings == null ? List.of() : List.copyOf(warnings);
+        parameters = Require.parameters(parameters);
+    }
+
+    /** A row with no parameters, and nothing to be compared with. */
+    @SuppressWarnings("TooManyParameters")
+    public Result(
+            String model,
+            Status status,
+            @Nullable String reason,
+            @Nullable String backend,
+            @Nullable String compute,
+            @Nullable Integer threads,
+            @Nullable String precision,
+            int batchSize,
+            @Nullable Integer sequenceLength,
+            @Nullable Integer newTokens,
+            @Nullable Long iterations,
+            @Nullable Latency latencyMs,
+            @Nullable Double prepareMs,
+            @Nullable Double firstCallMs,
+            @Nullable Double throughputSamplesPerSec,
+            @Nullable Double tokensPerSec,
+            @Nullable Confidence confidence,
+            @Nullable LoadTimes load,
+            @Nullable GenerateTimes generate,
+            @Nullable Memory memory,
+            @Nullable DeviceUse device,
+            @Nullable Accuracy accuracy,
+            @Nullable Recommendation recommendation,
+            @Nullable BudgetCheck budget,
+            @Nullable TrafficStats traffic,
+            @Nullable Replay replay,
+            @Nullable Breakdown breakdown,
+            @Nullable Tail tail,
+            List<String> warnings,
+            @Nullable Warmup warmup,
+            @Nullable Samples samples,
+            @Nullable LatencyStats distribution) {
+        this(
+                model,
+                status,
+                reason,
+                backend,
+                compute,
+                threads,
+                precision,
+                batchSize,
+                sequenceLength,
+                newTokens,
+                iterations,
+                latencyMs,
+                prepareMs,
+                firstCallMs,
+                throughputSamplesPerSec,
+                tokensPerSec,
+                confidence,
+                load,
+                generate,
+                memory,
+                device,
+                accuracy,
+                recommendation,
+                budget,
+                traffic,
+                replay,
+                breakdown,
+                tail,
+                warnings,
+                warmup,
+                samples,
+                distribution,
+                Map.of(),
+                null);
     }
 
     public boolean isOk() {
@@ -76,7 +154,7 @@ public record Result(
     }
 
     public Variant variant() {
-        return new Variant(backend, precision == null ? null : Precision.of(precision), threads);
+        return new Variant(backend, precision == null ? null : Precision.of(precision), threads, parameters);
     }
 
     public Shape shape() {
@@ -90,7 +168,7 @@ public record Result(
             return shape().toString();
         }
         return shape() + " c" + traffic.callers()
-                + (traffic.offeredRate() == null ? "" : " @" + Units.number(traffic.offeredRate()) + "/s");
+                + (traffic.offeredRate() == null ? "" : " @" + Units.exact(traffic.offeredRate()) + "/s");
     }
 
     /** What tells this row from the others, such as "minilm-l6 cpu fp32 2 threads 8x128". */

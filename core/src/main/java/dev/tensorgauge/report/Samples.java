@@ -1,5 +1,6 @@
 package dev.tensorgauge.report;
 
+import dev.tensorgauge.internal.Longs;
 import dev.tensorgauge.profile.LatencyStats;
 import dev.tensorgauge.stats.Statistics;
 import java.util.List;
@@ -11,8 +12,8 @@ import java.util.List;
  */
 public record Samples(List<Long> startNanos, List<Long> durationNanos, boolean complete) {
     public Samples {
-        startNanos = List.copyOf(startNanos);
-        durationNanos = List.copyOf(durationNanos);
+        startNanos = Longs.copyOf(startNanos);
+        durationNanos = Longs.copyOf(durationNanos);
         if (startNanos.size() != durationNanos.size()) {
             throw new IllegalArgumentException(
                     startNanos.size() + " starts don't match " + durationNanos.size() + " durations");

@@ -7,7 +7,11 @@ import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** A run's counts, and its advice for each model. */
+/**
+ * A run's counts, its advice for each model, and its one answer.
+ *
+ * @param choice null if none can be made
+ */
 public record Summary(
         @Nullable String profile,
         @Nullable String budget,
@@ -15,9 +19,32 @@ public record Summary(
         int failed,
         int skipped,
         List<Advice> models,
-        @Nullable Deployment deployment) {
+        @Nullable Deployment deployment,
+        @Nullable Choice choice) {
     public Summary {
         models = List.copyOf(models);
+    }
+
+    public Summary(
+            @Nullable String profile,
+            @Nullable String budget,
+            int ok,
+            int failed,
+            int skipped,
+            List<Advice> models,
+            @Nullable Deployment deployment) {
+        this(profile, budget, ok, failed, skipped, models, deployment, null);
+    }
+
+    /**
+     * What to ship, among all models and variants, as judged at the run's first shape and load.
+     *
+     * @param row counted from 0 among the report's results
+     */
+    public record Choice(int row, String reason) {
+        public Choice {
+            requireNonNull(reason);
+        }
     }
 
     /**
@@ -25,9 +52,9 @@ public record Summary(
      *
      * @param bestPrecision null if no variant ran, or none fits the budget
      * @param score the best variant's mean score over its shapes
-     * @param frontier the variants that no other beats on speed, size and accuracy together
+     * @param frontier the variants that are shown to lead in speed, size or accuracy, and that no other beats in all that was measured
      * @param budget how the requested variant that fared best did against the budget
-     * @param notes each precision's speed against fp32
+     * @param notes each variant's speed against the model's first
      */
     public record Advice(
             String model,

@@ -3,10 +3,14 @@ package dev.tensorgauge.report;
 import static dev.tensorgauge.report.Column.column;
 
 import dev.tensorgauge.internal.Units;
+import dev.tensorgauge.model.Variant;
+import dev.tensorgauge.profile.GenerateTimes;
 import dev.tensorgauge.profile.LatencyStats;
 import dev.tensorgauge.stats.Intervals;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Function;
@@ -29,14 +33,37 @@ final class Tables {
 
     /** Names each row by its workload, and by those parts of its variant in which the rows differ. */
     static Function<Result, String> shortNames(List<Result> rows) {
-        List<Function<Result, @Nullable String>> parts =
-                List.of(Result::backend, Result::precision, row -> row.threads() == null ? null : "t" + row.threads());
+        return shortNames(rows, true);
+    }
+
+    /** Without parameters, for a table that has them as columns. */
+    static Function<Result, String> shortNames(List<Result> rows, boolean withParameters) {
+        List<Function<Result, @Nullable String>> parts = new ArrayList<>(
+                List.of(Result::backend, Result::precision, row -> row.threads() == null ? null : "t" + row.threads()));
+        for (String name : withParameters ? parameterNames(rows) : List.<String>of()) {
+            parts.add(row -> row.parameters().containsKey(name)
+                    ? name + "=" + row.parameters().get(name)
+                    : null);
+        }
+        Map<String, List<Result>> byModel = rows.stream().collect(Collectors.groupingBy(Result::model));
         List<Function<Result, @Nullable String>> differing = parts.stream()
-                .filter(part -> rows.stream().map(part).distinct().count() > 1)
+                .filter(part -> byModel.values().stream()
+                        .anyMatch(own -> own.stream().map(part).distinct().count() > 1))
                 .toList();
-        return row -> Stream.concat(differing.stream().map(part -> part.apply(row)), Stream.of(row.workload()))
-                .filter(Objects::nonNull)
+        return row -> Stream.of(
+                        Stream.ofNullable(byModel.size() > 1 ? row.model() : null),
+                        differing.stream().flatMap(part -> Stream.ofNullable(part.apply(row))),
+                        Stream.of(row.workload()))
+                .flatMap(words -> words)
                 .collect(Collectors.joining(" "));
+    }
+
+    static List<String> parameterNames(List<Result> rows) {
+        return rows.stream()
+                .flatMap(row -> row.parameters().keySet().stream())
+                .distinct()
+                .sorted()
+                .toList();
     }
 
     List<Table> all() {
@@ -123,12 +150,17 @@ final class Tables {
                 column("decode", Result::generate, times -> millis(times.decodeMs())),
                 column("tokens/s", Result::generate, times -> number(times.decodeTokensPerSec())),
                 column("first token p50", Result::generate, times -> percentile(times.timeToFirstToken(), 50)),
-                column(
-                        "per token",
-                        Result::generate,
-                        times -> times.timePerOutputToken() == null
-                                ? null
-                                : Units.duration(times.timePerOutputToken().mean())));
+                column("per token", Result::generate, Tables::perToken));
+    }
+
+    static @Nullable String perToken(GenerateTimes times) {
+        return times.timePerOutputToken() == null
+                ? null
+                : Units.duration(times.timePerOutputToken().mean());
+    }
+
+    static @Nullable String lossOf(Accuracy accuracy) {
+        return accuracy.loss() == null ? null : Units.format("%.2f%%", 100 * accuracy.loss());
     }
 
     private Table gemm() {
@@ -161,13 +193,16 @@ final class Tables {
     private Table accuracy() {
         Set<String> seen = new HashSet<>();
         List<Result> oneOfEach = rows.stream()
-                .filter(row -> row.accuracy() != null && seen.add(row.backend() + " " + row.precision()))
+                .filter(row -> row.accuracy() != null
+                        && seen.add(row.variant().withThreads(1).toString()))
                 .toList();
         boolean backends = oneOfEach.stream().map(Result::backend).distinct().count() > 1;
         return Table.of(
                 "Accuracy against fp32",
                 oneOfEach,
-                row -> (backends ? row.backend() + " " : "") + row.precision(),
+                row -> new Variant(
+                                backends ? row.backend() : null, row.variant().precision(), null, row.parameters())
+                        .toString(),
                 column("cosine", Result::accuracy, accuracy -> fixed("%.6f", accuracy.cosineSimilarity())),
                 column("batched", Result::accuracy, accuracy -> fixed("%.6f", accuracy.batchedCosineSimilarity())),
                 column("RMSE", Result::accuracy, accuracy -> number(accuracy.rmse())),
@@ -197,7 +232,7 @@ final class Tables {
         return row.memory() != null && Memory.PROCESS.equals(row.memory().rssScope());
     }
 
-    private static @Nullable String medianMargin(Result row) {
+    static @Nullable String medianMargin(Result row) {
         if (row.confidence() == null || row.latencyMs() == null) {
             return null;
         }
@@ -206,7 +241,7 @@ final class Tables {
         return Double.isFinite(margin) ? Units.format("%.1f%%", 100 * margin) : null;
     }
 
-    private static @Nullable String percentile(Result row, String name, ToDoubleFunction<Latency> value) {
+    static @Nullable String percentile(Result row, String name, ToDoubleFunction<Latency> value) {
         boolean tooFew =
                 row.confidence() != null && row.confidence().samplesNeeded().containsKey(name);
         return row.latencyMs() == null
@@ -234,7 +269,7 @@ final class Tables {
         return value == null ? null : Units.percent(value);
     }
 
-    private static @Nullable String bytes(@Nullable Number value) {
+    static @Nullable String bytes(@Nullable Number value) {
         return value == null ? null : Units.bytes(value.doubleValue());
     }
 

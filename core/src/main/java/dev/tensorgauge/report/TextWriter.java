@@ -2,6 +2,7 @@ package dev.tensorgauge.report;
 
 import dev.tensorgauge.internal.TextTable;
 import dev.tensorgauge.internal.Units;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
@@ -16,26 +17,61 @@ final class TextWriter {
 
     private TextWriter() {}
 
+    /** The answer, one table, and what a reader must know before trusting them. */
     static String write(Report report) {
         TextWriter writer = new TextWriter();
-        List<ModelSection> sections = ModelSection.of(report);
-        sections.forEach(writer::section);
+        Overview overview = new Overview(report);
+        Table table = writer.open(overview);
+        List<String> notes = new ArrayList<>(overview.notes());
+        notes.addAll(table.hasDoubts() ? new ModelSection("", report.results(), null).starNote() : List.of());
+        notes.addAll(overview.ofEachModel(ModelSection::budgetReasons));
+        writer.lines("", notes);
+        writer.lines("! ", overview.ofEachModel(ModelSection::problems));
+        writer.out.append('\n');
+        writer.lines("", report.environment().toString().lines().toList());
+        writer.lines("", List.of("Every figure is in the formats details, html and json."));
+        return writer.out.toString();
+    }
+
+    /** The same opening, and then every table of every model. */
+    static String writeDetails(Report report) {
+        TextWriter writer = new TextWriter();
+        Overview overview = new Overview(report);
+        writer.open(overview);
+        writer.lines("", overview.notes());
+        writer.out.append('\n');
+        overview.sections().forEach(writer::section);
         Summary summary = report.summary();
-        if (summary != null && summary.deployment() != null) {
-            writer.paragraph("", List.of(summary.deployment().memoryAdvice()));
-        }
-        if (summary != null && (sections.size() > 1 || summary.profile() != null)) {
+        if (summary != null && (overview.sections().size() > 1 || summary.profile() != null)) {
             writer.summary(summary);
         }
         writer.paragraph("", report.environment().toString().lines().toList());
         return writer.out.toString().stripTrailing() + "\n";
     }
 
+    /** Returns the table, which gives up its spare columns until it fits. */
+    private Table open(Overview overview) {
+        paragraph("", overview.answer());
+        lines("", List.of(overview.title()));
+        Table table = overview.table(List.of());
+        for (int spared = 1;
+                spared <= Overview.SPARE_COLUMNS.size()
+                        && !fits(table, 1, table.headings().size());
+                spared++) {
+            table = overview.table(Overview.SPARE_COLUMNS.subList(0, spared));
+        }
+        if (!table.rows().isEmpty()) {
+            columns(table, 1);
+            out.setLength(out.length() - 1);
+        }
+        return table;
+    }
+
     static String write(ComparisonReport comparison) {
         TextWriter writer = new TextWriter();
         writer.paragraph("", List.of(comparison.headline()));
         if (!comparison.changes().isEmpty()) {
-            writer.table(comparison.table(), 1);
+            writer.table(comparison.table());
         }
         writer.paragraph("", comparison.notes());
         writer.paragraph("! ", comparison.warnings());
@@ -44,24 +80,31 @@ final class TextWriter {
 
     private void section(ModelSection section) {
         paragraph("", List.of(section.title()));
-        section.tables().forEach(table -> table(table, 1));
+        section.tables().forEach(this::table);
         paragraph("", section.notes());
         paragraph("! ", section.problems());
         paragraph("", section.verdict());
     }
 
+    private void table(Table table) {
+        out.append(table.title()).append('\n');
+        columns(table, 1);
+    }
+
     /** Writes the columns from one on, and carries those that don't fit over into another block. */
-    private void table(Table table, int from) {
+    private void columns(Table table, int from) {
         int to = table.headings().size();
-        while (to > from + 1 && block(table, from, to).lines().anyMatch(line -> line.length() > WIDTH)) {
+        while (to > from + 1 && !fits(table, from, to)) {
             to--;
         }
-        out.append(from == 1 ? table.title() + "\n" : "")
-                .append(block(table, from, to))
-                .append('\n');
+        out.append(block(table, from, to)).append('\n');
         if (to < table.headings().size()) {
-            table(table, to);
+            columns(table, to);
         }
+    }
+
+    private static boolean fits(Table table, int from, int to) {
+        return block(table, from, to).lines().allMatch(line -> line.length() <= WIDTH);
     }
 
     private static String block(Table table, int from, int to) {
@@ -99,6 +142,11 @@ final class TextWriter {
     }
 
     private void paragraph(String bullet, List<String> lines) {
+        lines(bullet, lines);
+        out.append(lines.isEmpty() ? "" : "\n");
+    }
+
+    private void lines(String bullet, List<String> lines) {
         for (String line : lines) {
             String rest = bullet + Units.printable(line);
             while (rest.length() > WIDTH) {
@@ -109,6 +157,5 @@ final class TextWriter {
             }
             out.append(rest).append('\n');
         }
-        out.append(lines.isEmpty() ? "" : "\n");
     }
 }

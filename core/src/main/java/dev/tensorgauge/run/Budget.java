@@ -15,7 +15,8 @@ import java.util.stream.Stream;
 /**
  * Hard limits, such as {@code p99<50ms,rss<512MB}. The figures are {@code pN}, {@code median}, {@code mean} and
  * {@code max} (ns, us, ms, s); {@code rss} and {@code size} (B, KB, MB, GB, as powers of 1024); {@code loss} and
- * {@code accuracy} (% or a fraction); {@code cosine}; and {@code throughput} (samples a second).
+ * {@code accuracy} (% or a fraction); {@code cosine}; and {@code throughput} (samples a second). A percentile or the
+ * mean is held to the upper end of its 95% interval if it is written as in {@code p99.high<50ms}.
  */
 public final class Budget {
     private final List<Limit> limits;
@@ -40,6 +41,12 @@ public final class Budget {
     public Budget and(Budget other) {
         return new Budget(
                 Stream.concat(limits.stream(), other.limits.stream()).distinct().toList());
+    }
+
+    /** The same limits, with each percentile and the mean held to the upper end of its interval. */
+    public Budget atIntervalEnds() {
+        return new Budget(
+                limits.stream().map(Limit::atItsIntervalEnd).distinct().toList());
     }
 
     /** Judges a row. A figure that was not measured, or a percentile from too few calls, never passes. */

@@ -4,9 +4,12 @@ import dev.tensorgauge.internal.Require;
 import dev.tensorgauge.internal.Units;
 import dev.tensorgauge.report.Accuracy;
 import dev.tensorgauge.report.BudgetCheck;
+import dev.tensorgauge.report.Confidence;
 import dev.tensorgauge.report.Latency;
 import dev.tensorgauge.report.Memory;
 import dev.tensorgauge.report.Result;
+import dev.tensorgauge.report.Samples;
+import dev.tensorgauge.stats.Interval;
 import dev.tensorgauge.stats.Intervals;
 import java.util.List;
 import java.util.Locale;
@@ -19,8 +22,13 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** One clause of a {@link Budget}. The bound is in milliseconds, bytes, or plain numbers. */
-record Limit(String text, String figure, Kind kind, boolean upper, boolean inclusive, double bound) {
+/**
+ * One clause of a {@link Budget}. The bound is in milliseconds, bytes, or plain numbers.
+ *
+ * @param atIntervalEnd whether the upper end of the figure's interval must be within the bound too
+ */
+record Limit(
+        String text, String figure, Kind kind, boolean upper, boolean inclusive, double bound, boolean atIntervalEnd) {
     enum Kind {
         TIME,
         BYTES,
@@ -28,6 +36,7 @@ record Limit(String text, String figure, Kind kind, boolean upper, boolean inclu
         RATE
     }
 
+    private static final String HIGH = ".high";
     private static final Pattern CLAUSE =
             Pattern.compile("([a-z]+|p\\d+(?:\\.\\d+)?)([<>])(=?)(\\d*\\.?\\d+)([a-z\u00b5%/]*)");
     private static final Map<Kind, Map<String, Double>> UNITS = Map.of(
@@ -41,7 +50,8 @@ record Limit(String text, String figure, Kind kind, boolean upper, boolean inclu
 
     static Limit parse(String written) {
         String text = written.replaceAll("\\s", "");
-        Matcher clause = CLAUSE.matcher(text.toLowerCase(Locale.ROOT));
+        String lowerCase = text.toLowerCase(Locale.ROOT);
+        Matcher clause = CLAUSE.matcher(lowerCase.replace(HIGH + "<", "<"));
         if (!clause.matches()) {
             throw refusal(text, "is not a limit; write it like p99<50ms or rss<512MB");
         }
@@ -73,8 +83,22 @@ record Limit(String text, String figure, Kind kind, boolean upper, boolean inclu
         if (kind == Kind.ACCURACY && clause.group(5).isEmpty() && bound > 1) {
             throw refusal(text, "is over 1; add % if it is a percentage");
         }
-        return new Limit(
-                text, figure, kind, upper, !clause.group(3).isEmpty(), Require.positive(bound, "the limit in " + text));
+        Require.positive(bound, "the limit in " + text);
+        Limit limit = new Limit(text, figure, kind, upper, !clause.group(3).isEmpty(), bound, lowerCase.contains(HIGH));
+        if (limit.atIntervalEnd && !limit.hasInterval()) {
+            throw refusal(
+                    text,
+                    "asks for the end of an interval, which only a percentile or the mean has; leave out " + HIGH);
+        }
+        return limit;
+    }
+
+    private boolean hasInterval() {
+        return figure.equals("mean") || (isPercentile() && percentile() > 0);
+    }
+
+    Limit atItsIntervalEnd() {
+        return atIntervalEnd || !hasInterval() ? this : parse(text.replace("<", HIGH + "<"));
     }
 
     private static Kind kindOf(String figure, String text) {
@@ -98,7 +122,11 @@ record Limit(String text, String figure, Kind kind, boolean upper, boolean inclu
     }
 
     long callsNeeded() {
-        return isPercentile() ? Intervals.samplesToBound(percentile()) : 1;
+        if (!atIntervalEnd) {
+            return isPercentile() ? Intervals.samplesToBound(percentile()) : 1;
+        }
+        // The interval leaves 2.5% above its end, and stays open until the slowest call is that sure a bound.
+        return isPercentile() ? Math.max(2, (long) Math.ceil(Math.log(0.025) / Math.log(percentile() / 100))) : 2;
     }
 
     BudgetCheck check(Result row) {
@@ -131,7 +159,30 @@ record Limit(String text, String figure, Kind kind, boolean upper, boolean inclu
                     List.of(text + " can't be judged from " + calls + " calls; it needs " + callsNeeded()),
                     ratio);
         }
+        Double end = atIntervalEnd ? intervalIn(row).high() : value;
+        if (atIntervalEnd && (end == null || end > bound)) {
+            return new BudgetCheck(
+                    BudgetCheck.Outcome.UNDECIDED,
+                    List.of(figure + " of " + show(value) + " may be " + (end == null ? "higher" : "up to " + show(end))
+                            + ", so " + text + " is not shown; measure for longer"),
+                    ratio);
+        }
         return new BudgetCheck(BudgetCheck.Outcome.MET, List.of(), ratio);
+    }
+
+    private Interval intervalIn(Result row) {
+        Confidence confidence = row.confidence();
+        Samples samples = row.samples();
+        if (confidence == null || samples == null) {
+            return Interval.UNBOUNDED;
+        }
+        return switch (figure) {
+            case "mean" -> confidence.meanMs();
+            case "p50" -> confidence.medianMs();
+            case "p95" -> confidence.p95Ms();
+            case "p99" -> confidence.p99Ms();
+            default -> Intervals.ofPercentile(samples.durationsMs(), percentile());
+        };
     }
 
     boolean admitsAtBest(Result row) {

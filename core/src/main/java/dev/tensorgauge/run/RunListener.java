@@ -9,11 +9,12 @@ import java.time.Duration;
 public interface RunListener {
     default void runStarted(int benchmarks) {}
 
+    /** Told once of each row. Rows that take turns all start before any of them completes. */
     default void benchmarkStarted(String label) {}
 
     default void progressed(Progress progress) {}
 
-    /** A row has ended, whatever its status. Accuracy and scores come later, in the report. */
+    /** A row has ended, whatever its status. Accuracy, scores and relative speed come later, in the report. */
     default void benchmarkCompleted(Result result) {}
 
     default void runCompleted(Report report) {}

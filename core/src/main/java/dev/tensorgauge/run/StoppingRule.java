@@ -15,14 +15,7 @@ public interface StoppingRule {
 
     /** Stops after exactly so many calls. */
     static StoppingRule exactly(int calls) {
-        Require.atLeast(0, calls, "the count of calls");
-        return pass -> pass.calls() >= calls
-                ? Decision.STOP
-                : Decision.proceed(
-                        calls - pass.calls(),
-                        pass.calls() == 0
-                                ? Duration.ZERO
-                                : pass.elapsed().dividedBy(pass.calls()).multipliedBy(calls - pass.calls()));
+        return new ExactCount(Require.atLeast(0, calls, "the count of calls"));
     }
 
     /** Stops when time, JIT compilation and allocation have all settled, or else at the cap. */

@@ -71,8 +71,10 @@ class MemoryProfilerTest {
     void aCollectionWhoseNotificationIsUnderWayIsNotMissed() throws InterruptedException {
         profiler.snapshotAfterGc("before");
         profiler.reset();
+        assertThat(new byte[100 * MB]).hasSize(100 * MB);
+        // Lets word arrive of any collection that the allocation began.
+        Thread.sleep(200);
         synchronized (profiler) {
-            assertThat(new byte[100 * MB]).hasSize(100 * MB);
             System.gc();
             while (Thread.getAllStackTraces().keySet().stream()
                     .noneMatch(thread -> thread.getName().equals("Notification Thread")

@@ -46,6 +46,8 @@ final class SharedSession implements AutoCloseable {
         Origin origin = new Origin(file, setUp, Jvm.nativeCommittedBytes());
         OrtSession.SessionOptions options = new OrtSession.SessionOptions();
         try (Span ignored = profile.phase("session")) {
+            // Its threads otherwise spin on after a call, into the turn of whatever the session is compared with.
+            options.addConfigEntry("session.force_spinning_stop", "1");
             setUp.apply(options);
             return new SharedSession(environment.createSession(file.toString(), options), origin, options);
         } catch (OrtException | RuntimeException e) {

@@ -1,0 +1,200 @@
+package dev.tensorgauge.harness.measure;
+
+import dev.tensorgauge.internal.Jvm;
+import dev.tensorgauge.profile.NanoClock;
+import dev.tensorgauge.run.StoppingRule;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.LongConsumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One call at a time, back to back, until a rule says stop: every warm-up, and every measurement that is not under load.
+ * Calls run in windows. Between windows it may allocate, and inside one it doesn't.
+ */
+final class ClosedLoop implements Loop, StoppingRule.Pass {
+    private static final long WINDOW_NANOS = 200_000_000L;
+    private static final long SETTLING_NANOS = 10_000_000L;
+    private static final int WINDOWS_KEPT = 32;
+
+    private final Callers callers;
+    private final StoppingRule rule;
+    private final long capNanos;
+    private final Context context;
+    private final NanoClock clock;
+    private final SampleLog log = new SampleLog();
+    private final List<StoppingRule.Window> windows = new ArrayList<>();
+    private final Disturbances disturbances;
+    private StoppingRule.Decision decision;
+    private int nextCaller;
+    private long lastEnd;
+    private long elapsedNanos;
+    private long slowestLeftOut;
+    private @Nullable Long allocatedBytes = 0L;
+    private boolean throttled;
+
+    /** For the others' sake it goes on past its rule until {@code capNanos} have elapsed; with 0 it never does. */
+    ClosedLoop(Callers callers, StoppingRule rule, long capNanos, Context context) {
+        this.callers = callers;
+        this.rule = rule;
+        this.capNanos = capNanos;
+        this.context = context;
+        clock = context.clock();
+        disturbances = new Disturbances(clock.nanoTime());
+        decision = rule.decide(this);
+    }
+
+    /** Makes calls that are not measured, for a hundredth of a second. */
+    void settle() throws Exception {
+        Caller<?> caller = callers.first();
+        long begin = clock.nanoTime();
+        do {
+            context.pulse().callBegins();
+            caller.repeat();
+            context.pulse().beat();
+            slowestLeftOut = Math.max(slowestLeftOut, caller.end() - caller.start());
+        } while (caller.end() - begin < SETTLING_NANOS && caller.end() != begin);
+    }
+
+    @Override
+    public Turn.Times take(Turn turn, LongConsumer nanosLeft) throws Exception {
+        long callsBefore = calls();
+        long nanosBefore = elapsedNanos;
+        // What the container did in another row's turn is not this one's.
+        disturbances.throttled();
+        long left = turn.calls();
+        while (left > 0 && (wantsMore() || (turn.pastItsRule() && mayGoOn()))) {
+            if (Thread.interrupted()) {
+                throw new InterruptedException();
+            }
+            window(decision.calls() > 0 ? Math.min(left, decision.calls()) : left);
+            left = turn.calls() - (calls() - callsBefore);
+            decision = rule.decide(this);
+            nanosLeft.accept(decision.timeLeft().toNanos());
+        }
+        double nanosPerCall = (double) (elapsedNanos - nanosBefore) / Math.max(1, calls() - callsBefore);
+        return new Turn.Times(log.medianNanosSince(callsBefore), nanosPerCall, 0, wantsMore(), mayGoOn());
+    }
+
+    private boolean wantsMore() {
+        return decision.calls() > 0 && !context.deadline().hasPassed();
+    }
+
+    private boolean mayGoOn() {
+        return elapsedNanos < capNanos && !context.deadline().hasPassed();
+    }
+
+    private void window(long mostCalls) throws Exception {
+        long callsBefore = calls();
+        long compileBefore = Jvm.compileMillis();
+        long begin = clock.nanoTime();
+        disturbances.look(begin);
+        long allocatedBefore = Jvm.allocatedBytes();
+        if (callers.threads.isEmpty()) {
+            callUntil(callers.first(), mostCalls, begin + WINDOW_NANOS);
+        } else {
+            callOnEachThread(mostCalls, begin + WINDOW_NANOS);
+        }
+        Long allocated = Jvm.rise(allocatedBefore, Jvm.allocatedBytes());
+        allocatedBytes = allocated == null || allocatedBytes == null ? null : allocatedBytes + allocated;
+        elapsedNanos += lastEnd - begin;
+        if (disturbances.throttled()) {
+            throttled = true;
+            log.blameSince(begin, Disturbances.THROTTLING);
+        }
+        if (windows.size() == WINDOWS_KEPT) {
+            windows.remove(0);
+        }
+        windows.add(new StoppingRule.Window(
+                calls() - callsBefore,
+                lastEnd - begin,
+                log.medianNanosSince(callsBefore),
+                Jvm.rise(compileBefore, Jvm.compileMillis()),
+                allocated));
+    }
+
+    /** The warm-up of a row under load shares each window out, so that every caller warms its buffers and its thread. */
+    private void callOnEachThread(long mostCalls, long end) throws Exception {
+        int count = callers.all.size();
+        long left = mostCalls;
+        do {
+            Caller<?> caller = callers.all.get(nextCaller);
+            long calls = Math.min(left, Math.max(1, mostCalls / count));
+            left -= callers.threads
+                    .get(nextCaller)
+                    .call(() -> callUntil(caller, calls, clock.nanoTime() + WINDOW_NANOS / count));
+            nextCaller = (nextCaller + 1) % count;
+        } while (left > 0 && lastEnd - end < 0);
+    }
+
+    /** Returns how many calls it made. */
+    private long callUntil(Caller<?> caller, long mostCalls, long end) throws Exception {
+        long calls = 0;
+        do {
+            lastEnd = call(caller);
+            disturbances.look(lastEnd);
+            log.record(caller.start(), Math.max(0, lastEnd - caller.start()), disturbances.since(caller.start()));
+        } while (++calls < mostCalls && lastEnd - end < 0);
+        return calls;
+    }
+
+    /** Returns when the call ended. Under load an error is something to count later, and not the end of the row. */
+    private long call(Caller<?> caller) throws Exception {
+        context.pulse().callBegins();
+        try {
+            caller.call();
+            caller.keepTokens(caller.start());
+            return caller.end();
+        } catch (Exception exception) {
+            if (callers.threads.isEmpty() || exception instanceof InterruptedException) {
+                throw exception;
+            }
+            return clock.nanoTime();
+        } finally {
+            context.pulse().beat();
+        }
+    }
+
+    @Override
+    public long nanosWaitingToRun() {
+        return MachineWatch.waitedSoFar(context);
+    }
+
+    long slowestLeftOut() {
+        return slowestLeftOut;
+    }
+
+    @Override
+    public long calls() {
+        return log.count();
+    }
+
+    @Override
+    public Duration elapsed() {
+        return Duration.ofNanos(elapsedNanos);
+    }
+
+    @Override
+    public List<StoppingRule.Window> windows() {
+        return List.copyOf(windows);
+    }
+
+    @Override
+    public double[] durationsMs() {
+        return log.durationsMs();
+    }
+
+    @Override
+    public Measurement measurement() {
+        boolean outOfTime = decision.calls() > 0 && context.deadline().hasPassed();
+        return new Measurement(
+                log,
+                allocatedBytes,
+                throttled,
+                outOfTime,
+                Stream.ofNullable(decision.warning()).toList(),
+                null);
+    }
+}

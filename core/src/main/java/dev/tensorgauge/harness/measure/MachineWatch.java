@@ -1,0 +1,75 @@
+package dev.tensorgauge.harness.measure;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.tensorgauge.harness.plan.Row;
+import dev.tensorgauge.internal.Host;
+import dev.tensorgauge.internal.Jvm;
+
+/** Adds up, over a row's turns, what the JVM and the rest of the machine did meanwhile. */
+final class MachineWatch implements Probe {
+    private record Reading(long nanos, long pauses, long compileMillis, long ticks, long stolen, long waitingNanos) {
+        static final Reading ZERO = new Reading(0, 0, 0, 0, 0, 0);
+
+        Reading plus(Reading other, int sign) {
+            return new Reading(
+                    nanos + sign * other.nanos,
+                    pauses + sign * other.pauses,
+                    compileMillis + sign * other.compileMillis,
+                    ticks + sign * other.ticks,
+                    stolen + sign * other.stolen,
+                    waitingNanos + sign * other.waitingNanos);
+        }
+    }
+
+    private final Loop loop;
+    private final Context context;
+    private Reading total = Reading.ZERO;
+    private Reading atBegin = Reading.ZERO;
+
+    MachineWatch(Loop loop, Context context) {
+        this.loop = loop;
+        this.context = context;
+    }
+
+    /** How long the current thread has waited for a processor; 0 where that is unknown. */
+    static long waitedSoFar(Context context) {
+        return requireNonNullElse(context.hooks().isRealTime() ? Host.nanosWaitingToRun() : null, 0L);
+    }
+
+    @Override
+    public void turnBegins() {
+        atBegin = read();
+    }
+
+    @Override
+    public void turnEnded(long calls) {
+        total = total.plus(read(), 1).plus(atBegin, -1);
+    }
+
+    private Reading read() {
+        Host.Ticks ticks = requireNonNullElse(context.hooks().isRealTime() ? Host.ticks() : null, new Host.Ticks(0, 0));
+        return new Reading(
+                System.nanoTime(),
+                Jvm.gcPauses(),
+                Jvm.compileMillis(),
+                ticks.total(),
+                ticks.stolen(),
+                loop.nanosWaitingToRun());
+    }
+
+    long gcPauses() {
+        return total.pauses();
+    }
+
+    @Override
+    public void report(Row row) {
+        if (context.hooks().isRealTime()) {
+            row.warnings.addAll(Diagnostics.ofSteal(total.ticks(), total.stolen()));
+            row.warnings.addAll(Diagnostics.ofWaiting(total.waitingNanos(), total.nanos()));
+            if (context.job().pacing().warmup() != null) {
+                row.warnings.addAll(Diagnostics.ofCompilation(total.compileMillis(), total.nanos() / 1e6));
+            }
+        }
+    }
+}

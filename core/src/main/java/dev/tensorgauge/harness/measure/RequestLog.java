@@ -1,0 +1,202 @@
+package dev.tensorgauge.harness.measure;
+
+import dev.tensorgauge.harness.plan.Deadline;
+import dev.tensorgauge.harness.plan.Traffic;
+import dev.tensorgauge.profile.NanoClock;
+import dev.tensorgauge.report.TrafficStats;
+import dev.tensorgauge.stats.Statistics;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import org.jspecify.annotations.Nullable;
+
+/** What became of each request under load. Thread-safe. */
+final class RequestLog {
+    private final SampleLog log = new SampleLog();
+    private final Disturbances disturbances;
+    private long begin;
+    private final long timeoutNanos;
+    private long lastEnd;
+    private long earlierNanos;
+    private long busyNanos;
+    private long errors;
+    private long timeouts;
+    private long rejected;
+    private int inFlight;
+    private @Nullable Throwable firstError;
+    private boolean throttled;
+    private boolean closed;
+
+    RequestLog(long timeoutNanos, long now) {
+        this.timeoutNanos = timeoutNanos;
+        disturbances = new Disturbances(now);
+    }
+
+    synchronized void beginTurn(long moment) {
+        earlierNanos = elapsedNanos();
+        begin = moment;
+        lastEnd = moment;
+        closed = false;
+        disturbances.look(moment);
+        disturbances.throttled();
+    }
+
+    /** From each turn's beginning to the end of its last call. */
+    synchronized long elapsedNanos() {
+        return earlierNanos + lastEnd - begin;
+    }
+
+    /** Keeps what happened while a caller was idle from being laid on the request that ends its wait. */
+    synchronized void idleUntil(long moment) {
+        if (inFlight == 0) {
+            disturbances.look(moment);
+        }
+    }
+
+    /** Admits a call unless too many are under way. */
+    synchronized boolean open(int requests, int mostInFlight) {
+        if (inFlight >= mostInFlight) {
+            rejected += requests;
+            return false;
+        }
+        inFlight += requests;
+        return true;
+    }
+
+    /** Settles the requests of one call, each timed from its own moment. Returns whether all of them completed. */
+    synchronized boolean settle(long[] moments, long callStart, long end, @Nullable Throwable failure) {
+        if (closed) {
+            return false;
+        }
+        long before = log.count();
+        inFlight -= moments.length;
+        busyNanos += end - callStart;
+        lastEnd = end - lastEnd > 0 ? end : lastEnd;
+        disturbances.look(end);
+        for (long moment : moments) {
+            if (end - moment > timeoutNanos || failure instanceof TimeoutException) {
+                timeouts++;
+            } else if (failure != null) {
+                errors++;
+                firstError = firstError == null ? failure : firstError;
+            } else {
+                log.record(moment, Math.max(0, end - moment), disturbances.since(moment));
+            }
+        }
+        if (inFlight == 0) {
+            notifyAll();
+        }
+        return log.count() - before == moments.length;
+    }
+
+    /** Time that a caller spent on a request after it was answered, such as in closing the result. */
+    synchronized void stayedBusy(long nanos) {
+        busyNanos += nanos;
+    }
+
+    void checkThrottling(long windowStart) {
+        if (disturbances.throttled()) {
+            synchronized (this) {
+                throttled = true;
+                log.blameSince(windowStart, Disturbances.THROTTLING);
+            }
+        }
+    }
+
+    /** Waits for the calls under way, up to so long in real time, and returns whether all have ended. */
+    synchronized boolean awaitAll(long nanos) throws InterruptedException {
+        Deadline deadline = new Deadline(NanoClock.SYSTEM, nanos);
+        while (inFlight > 0 && !deadline.hasPassed()) {
+            TimeUnit.NANOSECONDS.timedWait(this, deadline.nanosLeft());
+        }
+        return inFlight == 0;
+    }
+
+    /** Calls that are still under way have timed out, unless they were cut off before they had their time. */
+    synchronized void endTurn(boolean hadTheirTime) {
+        timeouts += hadTheirTime ? inFlight : 0;
+        inFlight = 0;
+        closed = true;
+    }
+
+    synchronized void timedOutUnserved(long requests) {
+        timeouts += requests;
+    }
+
+    synchronized long completed() {
+        return log.count();
+    }
+
+    synchronized double medianNanosSince(long completed) {
+        return log.medianNanosSince(completed);
+    }
+
+    synchronized Loop.Measurement measurement(
+            Traffic traffic,
+            @Nullable Arrivals arrivals,
+            boolean asynchronous,
+            @Nullable Long allocatedBytes,
+            boolean outOfTime) {
+        if (log.count() == 0 && !outOfTime) {
+            throw new IllegalStateException(
+                    "no request completed: " + errors + " errors and " + timeouts + " timeouts"
+                            + (firstError == null ? "" : ", the first being " + firstError),
+                    firstError);
+        }
+        long turnedAway = rejected + (arrivals == null ? 0 : arrivals.rejected());
+        boolean overloaded =
+                arrivals != null && (turnedAway > 0 || fellBehind(traffic, arrivals.spanNanos(), asynchronous));
+        long servingNanos = arrivals == null ? elapsedNanos() : servingNanos(arrivals, overloaded, outOfTime);
+        Double achieved = servingNanos <= 0 ? null : log.count() * 1e9 / servingNanos;
+        List<String> warnings = new ArrayList<>();
+        if (overloaded) {
+            warnings.add(
+                    "overloaded: requests came faster than they were served, so these latencies only tell how long the run was; lower the rate or add callers");
+        }
+        if (errors + timeouts + turnedAway > 0) {
+            warnings.add("latency leaves out " + errors + " errors, " + timeouts + " timeouts and " + turnedAway
+                    + " rejected requests" + (firstError == null ? "" : "; the first error was " + firstError));
+        }
+        TrafficStats stats = new TrafficStats(
+                traffic.callers(),
+                traffic.rate(),
+                traffic.batched(),
+                achieved,
+                log.count(),
+                errors,
+                timeouts,
+                turnedAway,
+                overloaded);
+        return new Loop.Measurement(log, allocatedBytes, throttled, outOfTime, warnings, stats);
+    }
+
+    /**
+     * An open loop that keeps up serves its requests over the length of their schedule, however long each takes. One
+     * that falls behind is still at it afterwards, for as long as its last answer comes later than its fastest would.
+     */
+    private long servingNanos(Arrivals arrivals, boolean overloaded, boolean outOfTime) {
+        long untilLastAnswer =
+                elapsedNanos() - log.stats().map(all -> all.min().toNanos()).orElse(0L);
+        if (outOfTime) {
+            return untilLastAnswer;
+        }
+        return overloaded ? Math.max(arrivals.spanNanos(), untilLastAnswer) : arrivals.spanNanos();
+    }
+
+    /** More work arrived than the callers had time for; or, where their work can't be seen, a backlog built up. */
+    private boolean fellBehind(Traffic traffic, long scheduleNanos, boolean asynchronous) {
+        if (!asynchronous) {
+            return busyNanos > (double) traffic.callers() * scheduleNanos;
+        }
+        double[] durations = log.durationsMs();
+        int fifth = durations.length / 5;
+        if (fifth == 0) {
+            return false;
+        }
+        double growthMs = Statistics.median(Arrays.copyOfRange(durations, durations.length - fifth, durations.length))
+                - Statistics.median(Arrays.copyOf(durations, fifth));
+        return growthMs * 1e6 > 0.05 * scheduleNanos;
+    }
+}

@@ -1,0 +1,33 @@
+package dev.tensorgauge.harness.plan;
+
+import dev.tensorgauge.profile.NanoClock;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/** The end of a run's time budget. */
+public final class Deadline {
+    public static final long NONE = Long.MAX_VALUE;
+    public static final String REASON = "the time budget ran out; allow more time";
+
+    private final NanoClock clock;
+    private final long begin;
+    private final long allowedNanos;
+
+    public Deadline(NanoClock clock, long allowedNanos) {
+        this.clock = clock;
+        this.allowedNanos = allowedNanos;
+        begin = clock.nanoTime();
+    }
+
+    public static Deadline of(NanoClock clock, @Nullable Duration allowed) {
+        return new Deadline(clock, allowed == null ? NONE : allowed.toNanos());
+    }
+
+    public long nanosLeft() {
+        return allowedNanos == NONE ? NONE : allowedNanos - (clock.nanoTime() - begin);
+    }
+
+    public boolean hasPassed() {
+        return nanosLeft() <= 0;
+    }
+}

@@ -1,0 +1,23 @@
+package dev.tensorgauge.harness.plan;
+
+import dev.tensorgauge.run.Budget;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a run's rows are judged by.
+ *
+ * @param threshold the difference in speed that matters, as a fraction
+ * @param accuracyTexts empty unless accuracy is to be measured
+ * @param profile set for a suite, which adds an fp32 baseline and scores its rows
+ */
+public record Goals(
+        @Nullable Budget budget,
+        double threshold,
+        List<String> accuracyTexts,
+        @Nullable String profile,
+        @Nullable Long sizeTargetBytes) {
+    public boolean isSuite() {
+        return profile != null;
+    }
+}
