@@ -148,7 +148,7 @@ class TrueFiguresTest {
                     }
 
                     @Override
-                    public Object call(Integer input, TokenSink tokens) {
+                    public CompletableFuture<Integer> call(Integer input, TokenSink tokens) {
                         for (int token = 0; token < emitted; token++) {
                             clock.advanceMillis(1);
                             tokens.token();

@@ -279,7 +279,7 @@ public class TurnsTest {
                     })
                     .start();
             while (!begun.get()) {
-                Thread.yield();
+                Thread.onSpinWait();
             }
         });
         List<Integer> met = new ArrayList<>();

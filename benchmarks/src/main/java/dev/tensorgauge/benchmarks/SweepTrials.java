@@ -3,6 +3,7 @@ package dev.tensorgauge.benchmarks;
 import static java.util.Objects.requireNonNull;
 
 import dev.tensorgauge.Benchmark;
+import dev.tensorgauge.engine.Pretrained;
 import dev.tensorgauge.internal.Units;
 import dev.tensorgauge.model.Model;
 import dev.tensorgauge.report.Relative;

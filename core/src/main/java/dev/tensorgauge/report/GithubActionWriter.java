@@ -57,7 +57,7 @@ final class GithubActionWriter {
     }
 
     private static Stream<String> relative(Result row) {
-        return Stream.ofNullable(row.relative())
+        return Optional.ofNullable(row.relative()).stream()
                 .map(speed ->
                         speed + " the reference's speed: " + speed.verdict() + (speed.paired() ? "" : ", unpaired"));
     }

@@ -79,6 +79,7 @@ public final class Pretrained implements Model {
     }
 
     /** The same model under another name in reports. */
+    @Override
     public Pretrained named(String name) {
         return new Pretrained(name, location, randomWeights, showsProgress);
     }

@@ -9,7 +9,7 @@ import dev.tensorgauge.report.Verdict;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.EnumMap;
-import java.util.IdentityHashMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -21,7 +21,7 @@ final class Ranking {
     private final List<Standing> standings;
     private final Standing reference;
     private final Goals goals;
-    private final Map<Standing, Map<Standing, Optional<SpeedRatio>>> speeds = new IdentityHashMap<>();
+    private final Map<List<String>, Optional<SpeedRatio>> speeds = new HashMap<>();
 
     Ranking(List<Standing> standings, Goals goals) {
         this.standings = standings;
@@ -30,11 +30,9 @@ final class Ranking {
     }
 
     private Optional<SpeedRatio> speed(Standing one, Standing over) {
-        return speeds.computeIfAbsent(one, unseen -> new IdentityHashMap<>())
-                .computeIfAbsent(
-                        over,
-                        unseen -> SpeedRatio.meanOf(
-                                List.copyOf(one.speedsOver(over).values())));
+        return speeds.computeIfAbsent(
+                List.of(one.name(), over.name()),
+                unseen -> SpeedRatio.meanOf(List.copyOf(one.speedsOver(over).values())));
     }
 
     private boolean isFaster(Standing one, Standing than) {

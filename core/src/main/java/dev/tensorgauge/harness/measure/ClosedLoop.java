@@ -6,8 +6,8 @@ import dev.tensorgauge.run.StoppingRule;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.LongConsumer;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -194,7 +194,7 @@ final class ClosedLoop implements Loop, StoppingRule.Pass {
                 allocatedBytes,
                 throttled,
                 outOfTime,
-                Stream.ofNullable(decision.warning()).toList(),
+                Optional.ofNullable(decision.warning()).stream().toList(),
                 null);
     }
 }

@@ -5,8 +5,8 @@ import dev.tensorgauge.model.Shape;
 import dev.tensorgauge.model.Variant;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
-import java.util.stream.Stream;
 
 /** The values that a run sweeps. An empty axis leaves the choice to each model, and 0 new tokens generates none. */
 public record Axes(
@@ -23,9 +23,9 @@ public record Axes(
         Map<String, List<String>> parameters = new TreeMap<>();
         variant.parameters().forEach((name, value) -> parameters.put(name, List.of(value)));
         return new Axes(
-                Stream.ofNullable(variant.backend()).toList(),
-                Stream.ofNullable(variant.precision()).toList(),
-                Stream.ofNullable(variant.threads()).toList(),
+                Optional.ofNullable(variant.backend()).stream().toList(),
+                Optional.ofNullable(variant.precision()).stream().toList(),
+                Optional.ofNullable(variant.threads()).stream().toList(),
                 parameters,
                 List.of(shape),
                 shape.newTokens(),

@@ -102,7 +102,7 @@ final class Rounds {
         }
         double slowest = paces().getMax();
         double usual = Math.min(Math.max(SWEEP_TURN_NANOS, slowest), pacing.capNanos() / (double) LEAST_ROUNDS);
-        double length = Math.max(usual, leastNanos());
+        double length = Math.max(usual, (double) leastNanos());
         double unit = Math.min(slowest, length);
         long multiple =
                 Long.highestOneBit(Math.max(1, (long) (1.4 * unit / row.latest().nanosPerCall())));
