@@ -171,8 +171,8 @@ public final class RowSession {
                     "the measurement rule stopped before the first call; let it make one or more");
         }
         long calls = Math.max(1, loop.calls());
-        row.memory =
-                memory(measurement.allocatedBytes() == null ? null : (double) measurement.allocatedBytes() / calls);
+        row.memory = memory(
+                measurement.allocatedBytes() == null ? null : (double) measurement.allocatedBytes() / calls, inDetail);
         row.traffic = measurement.traffic();
         row.replay = callers.first().workload().replay(calls).orElse(null);
         row.measured(log.stats().orElseThrow(), log.samples(origin));
@@ -214,12 +214,12 @@ public final class RowSession {
         row.warnings.addAll(Diagnostics.ofStall(stall, latency));
     }
 
-    private Memory memory(@Nullable Double allocatedPerCall) {
+    private Memory memory(@Nullable Double allocatedPerCall, boolean inDetail) {
         MemoryMXBean heap = ManagementFactory.getMemoryMXBean();
         Long peak = Host.resident().peak();
         long committed = heap.getHeapMemoryUsage().getCommitted();
         Long live = null;
-        if (context.isFork()) {
+        if (context.isFork() && inDetail) {
             heap.gc();
             live = heap.getHeapMemoryUsage().getUsed();
         }
