@@ -185,4 +185,19 @@ class ChoiceTest {
                 .startsWith("Highest rate within p95<100ms")
                 .contains("with quick, 1 caller");
     }
+
+    @Test
+    void aModelAtAnotherShapeIsSaidNotToBeComparedAndCanStillBeTheOneThatFits() {
+        Model decoder = Model.ofStreaming("decoder", shape -> 1, (input, count, tokens) -> {
+            for (int token = 0; token < 4; token++) {
+                clock.advanceMillis(10);
+                tokens.token();
+            }
+        });
+        Benchmark both = of(decoder, taking("encoder", 5)).generate(4);
+        assertThat(both.run().summary().choice().reason())
+                .doesNotContain("Only")
+                .endsWith("Not compared, since the shape differs: encoder.");
+        assertThat(both.budget("p50<20ms").run().summary().choice().row()).isEqualTo(1);
+    }
 }

@@ -313,4 +313,21 @@ class SuiteTest {
                 .withMessageContaining("unknown key 'iteration'");
         assertThat(SuiteProfile.named("Edge-Device").budget().rssBytes()).hasValue(512L << 20);
     }
+
+    @Test
+    void aProfilePicksAmongThePrecisionsOfAModelThatHasThemAll() {
+        Model model = Model.ofPrecisions(
+                "m",
+                Map.of(
+                        Precision.FP32, clock.model("a", call -> 9),
+                        Precision.INT8, clock.model("b", call -> 1),
+                        Precision.INT4, clock.model("c", call -> 9)));
+        Report report = Suite.of(model.named("renamed"))
+                .profile(SuiteProfile.of("small", 9, 1, List.of(Shape.of(1)), List.of(Precision.INT4)))
+                .budget("p50<5ms")
+                .clock(clock)
+                .run();
+        assertThat(report.results()).extracting(Result::precision).containsExactly("fp32", "int4");
+        assertThat(report.ciFail()).isTrue();
+    }
 }

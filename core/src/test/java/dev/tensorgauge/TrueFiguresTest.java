@@ -46,6 +46,8 @@ import java.util.random.RandomGenerator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Ways in which a harness can report a figure that is not the model's. */
 class TrueFiguresTest {
@@ -76,15 +78,21 @@ class TrueFiguresTest {
         assertThat(threads).containsOnly(Thread.currentThread());
     }
 
-    /** Answers every request 2 s after it came, however many there are. The last of them end the test's waiting. */
+    /** Answers every request 2 s after it came, or after one of its places fell free. The last ends the waiting. */
     private final class SlowService implements NanoClock {
         private final Deque<Long> due = new ArrayDeque<>();
         private final Deque<CompletableFuture<Object>> replies = new ArrayDeque<>();
+        private final Deque<Long> freeAt = new ArrayDeque<>();
         private int requests;
+
+        SlowService(int places) {
+            freeAt.addAll(Collections.nCopies(places, Long.MIN_VALUE));
+        }
 
         CompletableFuture<Object> call() {
             CompletableFuture<Object> reply = new CompletableFuture<>();
-            due.add(clock.nanoTime() + 2_000_000_000L);
+            due.add(Math.max(clock.nanoTime(), freeAt.removeFirst()) + 2_000_000_000L);
+            freeAt.add(due.getLast());
             replies.add(reply);
             if (++requests == 1000) {
                 waitUntil(due.getLast());
@@ -109,7 +117,7 @@ class TrueFiguresTest {
 
     @Test
     void anOpenLoopsThroughputLeavesOutItsDrain() {
-        SlowService service = new SlowService();
+        SlowService service = new SlowService(1000);
         Result row = only(Benchmark.of(Model.ofAsync("llm", shape -> 1, input -> service.call()))
                 .clock(service)
                 .warmup(0)
@@ -120,6 +128,19 @@ class TrueFiguresTest {
         // A thousand arrivals at random come within 10% of their rate in all but one schedule of 600.
         assertThat(row.throughputSamplesPerSec()).isCloseTo(200, withinPercentage(10));
         assertThat(row.budget().outcome()).isEqualTo(BudgetCheck.Outcome.MET);
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {100, 200, 250})
+    void anOverloadedLoopsThroughputIsTheCapacity(int places) {
+        SlowService service = new SlowService(places);
+        Result row = only(Benchmark.of(Model.ofAsync("llm", shape -> 1, input -> service.call()))
+                .clock(service)
+                .warmup(0)
+                .iterations(1000)
+                .rates(400));
+        assertThat(row.traffic().overloaded()).isTrue();
+        assertThat(row.throughputSamplesPerSec()).isCloseTo(places / 2.0, withinPercentage(2));
     }
 
     private Model asynchronousGenerator(int emitted) {

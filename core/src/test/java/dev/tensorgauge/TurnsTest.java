@@ -13,10 +13,12 @@ import dev.tensorgauge.report.Result;
 import dev.tensorgauge.report.Status;
 import dev.tensorgauge.report.Verdict;
 import dev.tensorgauge.run.RunListener;
+import dev.tensorgauge.run.StoppingRule;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -28,6 +30,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
@@ -289,5 +292,130 @@ public class TurnsTest {
                 .run();
         // A thread that a collection has stopped looks idle for that moment.
         assertThat(met).filteredOn(count -> count == 0).hasSizeGreaterThan(8);
+    }
+
+    @Test
+    @Timeout(60)
+    void closedLoopsEndThoughTheCapFallsBetweenTwoCalls() {
+        // Closing a result is not timed, and takes the clock past the cap.
+        Function<Integer, Model> slowToClose = millis -> Model.of("m" + millis, shape -> 1, input -> {
+            clock.advanceMillis(millis);
+            return (AutoCloseable) () -> clock.advanceMillis(3000);
+        });
+        Result row = Benchmark.of(slowToClose.apply(2), slowToClose.apply(1))
+                .clock(clock)
+                .warmup(0)
+                .callers(1)
+                .run()
+                .results()
+                .get(1);
+        assertThat(row.relative().speed()).isCloseTo(2, within(1e-9));
+    }
+
+    @Test
+    void aRoundInWhichNoRequestCompletedIsNoEvidence() {
+        Model flaky = clock.model("flaky", call -> {
+            if (call > 3 && call < 10) {
+                throw new IllegalStateException("busy");
+            }
+            return 5;
+        });
+        Relative relative =
+                of(noting("a", 10), flaky).callers(1).run().results().get(1).relative();
+        assertThat(relative.speed()).isCloseTo(2, within(1e-9));
+        assertThat(relative.verdict()).isEqualTo(Verdict.FASTER);
+    }
+
+    @Test
+    void aFewCountedCallsOfSeveralCallersAreNotCutIntoTurnsThatEmptyTheirQueue() {
+        StringBuffer order = new StringBuffer();
+        Function<String, Model> model = name -> clock.model(name, call -> {
+            order.append(name);
+            return 10;
+        });
+        Result row = of(model.apply("a"), model.apply("b"))
+                .callers(8)
+                .iterations(48)
+                .run()
+                .results()
+                .get(1);
+        assertThat(order.toString()).contains("a".repeat(48), "b".repeat(48));
+        assertThat(row.relative().paired()).isFalse();
+    }
+
+    @Test
+    void aRowThatRunsOutOfNativeMemoryBesideAnotherIsMeasuredAlone() {
+        AtomicInteger loaded = new AtomicInteger();
+        Model large = Models.loadedBy("m", variant -> {
+            loaded.incrementAndGet();
+            return new Models.Calling(clock.model("m", call -> {
+                if (variant.threads() == 2 && loaded.get() > 1) {
+                    throw new OutOfMemoryError("Cannot reserve 8 bytes of direct buffer memory");
+                }
+                return 5;
+            })) {
+                @Override
+                public void close() {
+                    loaded.decrementAndGet();
+                }
+            };
+        });
+        List<Result> rows = of(large).threads(1, 2).run().results();
+        assertThat(rows).allMatch(Result::isOk);
+        assertThat(rows.get(1).warnings()).anyMatch(warning -> warning.contains("measured alone"));
+    }
+
+    @Test
+    void aTimeBudgetThatCannotWarmEveryVariantStillMeasuresTheFirst() {
+        List<Result> rows = Benchmark.of(Models.loadedBy("m", variant -> Models.loaded(noting("m", 50))))
+                .clock(clock)
+                .threads(1, 2, 3, 4, 5, 6, 7, 8)
+                .warmup(100)
+                .timeBudget(Duration.ofSeconds(30))
+                .run()
+                .results();
+        assertThat(rows.subList(0, 3))
+                .allMatch(row -> row.isOk() && row.latencyMs().p50() == 50);
+        assertThat(rows.get(7).status()).isEqualTo(Status.SKIPPED);
+    }
+
+    @Test
+    void aResumedRunKeepsTheForksThatHadFinished(@TempDir Path folder) throws IOException {
+        Path notes = folder.resolve("calls");
+        Path journal = folder.resolve("journal.json");
+        Benchmark sweep = Benchmark.of(Model.fromFactory(Noting.class, notes.toString()))
+                .parameter("efSearch", 16, 64)
+                .forks(2)
+                .warmup(1)
+                .iterations(6)
+                .journal(journal);
+        sweep.run();
+        // As a kill in the second forks leaves it.
+        Files.write(
+                journal,
+                Files.readAllLines(journal).stream()
+                        .takeWhile(line -> !line.contains("\"row\":"))
+                        .toList());
+        Files.delete(notes);
+        assertThat(Report.load(journal).summary().ok()).isZero();
+
+        List<Result> rows = sweep.run().results();
+        assertThat(Files.readAllLines(notes)).hasSize(2 * 7);
+        assertThat(rows).allMatch(row -> row.iterations() == 12);
+        assertThat(rows.get(1).relative().paired()).isTrue();
+    }
+
+    @Test
+    void aUsersRuleIsFirstAskedAfterTheWarmUp() {
+        List<Integer> callsBeforeEachQuestion = new ArrayList<>();
+        Benchmark.of(noting("a", 10))
+                .clock(clock)
+                .warmup(7)
+                .measurement(pass -> {
+                    callsBeforeEachQuestion.add(calls.length());
+                    return StoppingRule.exactly(3).decide(pass);
+                })
+                .run();
+        assertThat(callsBeforeEachQuestion).startsWith(7).endsWith(10);
     }
 }

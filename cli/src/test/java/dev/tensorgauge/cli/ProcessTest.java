@@ -129,7 +129,7 @@ class ProcessTest {
         String[] suite = {"suite", BERT, "--profile", "p.json", "--threads", "1", "-o", "out.json"};
         Process first = command("", "", suite).start();
         Path partial = folder.resolve("out.json.partial.json");
-        while (!Files.exists(partial)) {
+        while (!Files.exists(partial) || !Files.readString(partial).matches("(?s).*\"row\":.*\n")) {
             assertThat(first.isAlive()).isTrue();
             Thread.sleep(10);
         }

@@ -1,11 +1,12 @@
 package dev.tensorgauge.model;
 
+import dev.tensorgauge.internal.PrecisionMenu;
 import dev.tensorgauge.profile.LoadProfile;
 import java.util.List;
 import java.util.Set;
 
 /** A model that is another in all but what a subclass overrides. */
-abstract class ForwardingModel implements Model {
+abstract class ForwardingModel implements Model, PrecisionMenu {
     private final Model model;
 
     ForwardingModel(Model model) {
@@ -30,6 +31,11 @@ abstract class ForwardingModel implements Model {
     @Override
     public List<Precision> precisions() {
         return model.precisions();
+    }
+
+    @Override
+    public boolean isMenu() {
+        return PrecisionMenu.isMenu(model);
     }
 
     @Override

@@ -1,5 +1,6 @@
 package dev.tensorgauge.model;
 
+import dev.tensorgauge.internal.PrecisionMenu;
 import dev.tensorgauge.internal.Require;
 import dev.tensorgauge.profile.LoadProfile;
 import java.util.Comparator;
@@ -13,7 +14,7 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /** Several models that stand for the precisions of one. */
-final class PrecisionVariants implements Model {
+final class PrecisionVariants implements Model, PrecisionMenu {
     private final String name;
     private final SortedMap<Precision, Model> models = new TreeMap<>(Comparator.comparing(Precision::name));
 
@@ -41,6 +42,11 @@ final class PrecisionVariants implements Model {
         return Stream.concat(Stream.of(precisionOf(Variant.DEFAULT)), models.keySet().stream())
                 .distinct()
                 .toList();
+    }
+
+    @Override
+    public boolean isMenu() {
+        return true;
     }
 
     @Override

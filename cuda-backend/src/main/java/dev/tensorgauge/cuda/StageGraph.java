@@ -6,7 +6,6 @@ import dev.tensorgauge.engine.graph.Node;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** One stage as a CUDA graph, which one launch replays. Used with the context current. */
@@ -18,7 +17,7 @@ final class StageGraph implements Runnable {
     private record Timed(Runnable launch, long[] events) {}
 
     private final PlanResources resources;
-    private final Map<Node, Integer> indexOfNode = new IdentityHashMap<>();
+    private final IdentityHashMap<Node, Integer> indexOfNode = new IdentityHashMap<>();
     private final List<Section> sections = new ArrayList<>();
     private final Port[] inputs;
     private final Runnable launch;

@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -143,27 +144,42 @@ public final class Advisor {
                 .orElse(opening + ".");
     }
 
-    /** Among the candidates at the first shape and load. */
+    /** Among the candidates at the first shape and load: the reference's, unless none that ran there fits. */
     private Summary.@Nullable Choice choose() {
-        List<Standing> standings = Standing.of(candidates, outcomes, 1);
-        RowKey reference = candidates.get(0).rows().get(0);
-        List<Standing> fitting = standings.stream()
-                .filter(Standing::fits)
-                .filter(standing -> {
-                    RowKey row = standing.outcomes().get(0).key();
-                    return (row.isComparableWith(reference) || !standings.get(0).hasRun())
-                            && (!goals.isSuite() || bestOfTheirModels.contains(row));
-                })
-                .toList();
-        Ranking ranking = new Ranking(standings, goals);
-        return ranking.pick(fitting)
-                .map(picked -> new Summary.Choice(
-                        List.copyOf(outcomes.keySet())
-                                .indexOf(picked.outcomes().get(0).key()),
-                        goals.isSuite() && fitting.size() == 1
-                                ? "Best: " + picked.described() + "."
-                                : (goals.isSuite() ? "Each model stands with its best variant. " : "")
-                                        + ranking.reason(picked, fitting)))
+        List<Standing> all = Standing.of(candidates, outcomes, 1);
+        Predicate<Standing> isEligible =
+                each -> each.fits() && (!goals.isSuite() || bestOfTheirModels.contains(rowOf(each)));
+        return all.stream()
+                .map(anchor -> all.stream()
+                        .filter(each -> rowOf(each).isComparableWith(rowOf(anchor)))
+                        .toList())
+                .filter(alike -> alike.stream().anyMatch(isEligible))
+                .findFirst()
+                .map(alike -> chooseAmong(
+                        alike,
+                        alike.stream().filter(isEligible).toList(),
+                        all.stream()
+                                .filter(each -> each.hasRun() && !alike.contains(each))
+                                .map(Standing::name)
+                                .toList()))
                 .orElse(null);
+    }
+
+    private Summary.Choice chooseAmong(List<Standing> alike, List<Standing> eligible, List<String> atOtherShapes) {
+        Ranking ranking = new Ranking(alike, goals);
+        Standing picked = ranking.pick(eligible).orElseThrow();
+        String reason = goals.isSuite() && eligible.size() == 1
+                ? "Best: " + picked.described() + "."
+                : (goals.isSuite() ? "Each model stands with its best variant. " : "")
+                        + ranking.reason(picked, eligible);
+        return new Summary.Choice(
+                List.copyOf(outcomes.keySet()).indexOf(rowOf(picked)),
+                atOtherShapes.isEmpty()
+                        ? reason
+                        : reason + " Not compared, since the shape differs: " + String.join(", ", atOtherShapes) + ".");
+    }
+
+    private static RowKey rowOf(Standing standing) {
+        return standing.outcomes().get(0).key();
     }
 }

@@ -55,18 +55,27 @@ record SpeedRatio(double log, double margin, boolean paired) {
     private static Stream<double[]> roundsAgainst(Outcome.Measured own, Outcome.Measured theirs) {
         return own.meetings().stream()
                 .flatMap(meeting -> theirs.key().equals(meeting.reference())
-                        ? Stream.of(logRatios(meeting.referenceNanos(), meeting.nanos()))
+                        ? Stream.of(ofTimedRounds(meeting.referenceNanos(), meeting.nanos()))
                         : theirs.meetings().stream()
                                 .filter(same -> same.id().equals(meeting.id())
                                         && !own.key().equals(same.reference()))
-                                .map(same -> logRatios(same.nanos(), meeting.nanos())));
+                                .map(same -> ofTimedRounds(same.nanos(), meeting.nanos())));
     }
 
     /** The other's meetings in which this row was the reference, which it may have been as a guest. */
     private static Stream<double[]> roundsAsReference(Outcome.Measured own, Outcome.Measured theirs) {
         return theirs.meetings().stream()
                 .filter(meeting -> own.key().equals(meeting.reference()))
-                .map(meeting -> logRatios(meeting.nanos(), meeting.referenceNanos()));
+                .map(meeting -> ofTimedRounds(meeting.nanos(), meeting.referenceNanos()));
+    }
+
+    /** A turn in which no call completed has no time, and its round tells nothing. */
+    private static double[] ofTimedRounds(List<Double> over, List<Double> under) {
+        double[] all = logRatios(over, under);
+        return IntStream.range(0, all.length)
+                .filter(round -> over.get(round) > 0 && under.get(round) > 0)
+                .mapToDouble(round -> all[round])
+                .toArray();
     }
 
     /** For each round that both played. */

@@ -27,7 +27,7 @@ final class ClosedLoop implements Loop, StoppingRule.Pass {
     private final SampleLog log = new SampleLog();
     private final List<StoppingRule.Window> windows = new ArrayList<>();
     private final Disturbances disturbances;
-    private StoppingRule.Decision decision;
+    private StoppingRule.@Nullable Decision latestDecision;
     private int nextCaller;
     private long lastEnd;
     private long elapsedNanos;
@@ -43,7 +43,6 @@ final class ClosedLoop implements Loop, StoppingRule.Pass {
         this.context = context;
         clock = context.clock();
         disturbances = new Disturbances(clock.nanoTime());
-        decision = rule.decide(this);
     }
 
     /** Makes calls that are not measured, for a hundredth of a second. */
@@ -69,17 +68,25 @@ final class ClosedLoop implements Loop, StoppingRule.Pass {
             if (Thread.interrupted()) {
                 throw new InterruptedException();
             }
-            window(decision.calls() > 0 ? Math.min(left, decision.calls()) : left);
+            window(decision().calls() > 0 ? Math.min(left, decision().calls()) : left);
             left = turn.calls() - (calls() - callsBefore);
-            decision = rule.decide(this);
-            nanosLeft.accept(decision.timeLeft().toNanos());
+            latestDecision = rule.decide(this);
+            nanosLeft.accept(decision().timeLeft().toNanos());
         }
         double nanosPerCall = (double) (elapsedNanos - nanosBefore) / Math.max(1, calls() - callsBefore);
         return new Turn.Times(log.medianNanosSince(callsBefore), nanosPerCall, 0, wantsMore(), mayGoOn());
     }
 
+    /** A user's rule may start a clock of its own when it is first asked, so that waits for the first turn. */
+    private StoppingRule.Decision decision() {
+        if (latestDecision == null) {
+            latestDecision = rule.decide(this);
+        }
+        return latestDecision;
+    }
+
     private boolean wantsMore() {
-        return decision.calls() > 0 && !context.deadline().hasPassed();
+        return decision().calls() > 0 && !context.deadline().hasPassed();
     }
 
     private boolean mayGoOn() {
@@ -188,13 +195,13 @@ final class ClosedLoop implements Loop, StoppingRule.Pass {
 
     @Override
     public Measurement measurement() {
-        boolean outOfTime = decision.calls() > 0 && context.deadline().hasPassed();
+        boolean outOfTime = decision().calls() > 0 && context.deadline().hasPassed();
         return new Measurement(
                 log,
                 allocatedBytes,
                 throttled,
                 outOfTime,
-                Optional.ofNullable(decision.warning()).stream().toList(),
+                Optional.ofNullable(decision().warning()).stream().toList(),
                 null);
     }
 }

@@ -46,6 +46,7 @@ final class LoadLoop implements Loop {
     private boolean outOfTime;
     private boolean stuck;
     private volatile boolean stopped;
+    private volatile boolean complete;
 
     LoadLoop(Callers callers, Traffic traffic, int batchSize, Pacing pacing, Context context) {
         this.callers = callers;
@@ -104,11 +105,13 @@ final class LoadLoop implements Loop {
             }
         }
         double median = requests.medianNanosSince(completedBefore);
+        boolean unfinished = arrivals == null && !complete && pacing.loadGoesOn(calls(), requests.elapsedNanos());
+        outOfTime |= unfinished && context.deadline().hasPassed();
         return new Turn.Times(
                 median,
                 (double) (requests.elapsedNanos() - earlierNanos) / Math.max(1, calls() - callsBefore),
                 leastTurnNanos(median),
-                arrivals == null && !outOfTime && !stuck && pacing.loadGoesOn(calls(), requests.elapsedNanos()),
+                unfinished && !outOfTime && !stuck,
                 false);
     }
 
@@ -228,7 +231,12 @@ final class LoadLoop implements Loop {
             long made;
             do {
                 made = calls.get();
-                if (made >= start.lastCall() || !pacing.loadGoesOn(made, elapsed)) {
+                if (!pacing.loadGoesOn(made, elapsed)) {
+                    // The log's time ends with the last call, and so may stay just short of the cap for good.
+                    complete = true;
+                    return false;
+                }
+                if (made >= start.lastCall()) {
                     return false;
                 }
             } while (!calls.compareAndSet(made, made + 1));

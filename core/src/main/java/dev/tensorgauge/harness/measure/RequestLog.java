@@ -1,5 +1,7 @@
 package dev.tensorgauge.harness.measure;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tensorgauge.harness.plan.Deadline;
 import dev.tensorgauge.harness.plan.Traffic;
 import dev.tensorgauge.profile.NanoClock;
@@ -148,7 +150,9 @@ final class RequestLog {
         long turnedAway = rejected + (arrivals == null ? 0 : arrivals.rejected());
         boolean overloaded =
                 arrivals != null && (turnedAway > 0 || fellBehind(traffic, arrivals.spanNanos(), asynchronous));
-        long servingNanos = arrivals == null ? elapsedNanos() : servingNanos(arrivals, overloaded, outOfTime);
+        long servingNanos = arrivals == null
+                ? elapsedNanos()
+                : servingNanos(arrivals, requireNonNull(traffic.rate()), overloaded, outOfTime);
         Double achieved = servingNanos <= 0 ? null : log.count() * 1e9 / servingNanos;
         List<String> warnings = new ArrayList<>();
         if (overloaded) {
@@ -173,16 +177,24 @@ final class RequestLog {
     }
 
     /**
-     * An open loop that keeps up serves its requests over the length of their schedule, however long each takes. One
-     * that falls behind is still at it afterwards, for as long as its last answer comes later than its fastest would.
+     * An open loop that keeps up serves its requests over the length of their schedule, however long each takes.
+     *
+     * <p>One that falls behind serves at its capacity, once arrivals have filled all its places. By Little's law those
+     * are as many as its throughput times the time of a request that did not queue. So the elapsed time is the serving
+     * time plus the filling time, and their product is that request's time times count / rate.
      */
-    private long servingNanos(Arrivals arrivals, boolean overloaded, boolean outOfTime) {
-        long untilLastAnswer =
-                elapsedNanos() - log.stats().map(all -> all.min().toNanos()).orElse(0L);
-        if (outOfTime) {
-            return untilLastAnswer;
+    private long servingNanos(Arrivals arrivals, double rate, boolean overloaded, boolean outOfTime) {
+        if (!overloaded && !outOfTime) {
+            return arrivals.spanNanos();
         }
-        return overloaded ? Math.max(arrivals.spanNanos(), untilLastAnswer) : arrivals.spanNanos();
+        double elapsed = elapsedNanos();
+        long fastest = log.stats().map(all -> all.min().toNanos()).orElse(0L);
+        if (!overloaded) {
+            return (long) elapsed - fastest;
+        }
+        double product = fastest * (log.count() * 1e9 / rate);
+        long serving = (long) ((elapsed + Math.sqrt(Math.max(0, elapsed * elapsed - 4 * product))) / 2);
+        return outOfTime ? serving : Math.max(arrivals.spanNanos(), serving);
     }
 
     /** More work arrived than the callers had time for; or, where their work can't be seen, a backlog built up. */

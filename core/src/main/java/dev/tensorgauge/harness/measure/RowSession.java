@@ -114,7 +114,8 @@ public final class RowSession {
         StoppingRule.Window last = windows.isEmpty() ? null : windows.get(windows.size() - 1);
         double median = last == null ? 0 : last.medianNanos();
         double pace = last == null ? 0 : Math.max(median, (double) last.nanos() / last.calls());
-        long least = key.traffic() == null ? 0 : LoadLoop.leastTurnNanos(median);
+        // The warm-up called one at a time, and each caller needs that many calls.
+        long least = key.traffic() == null ? 0 : LoadLoop.leastTurnNanos(median * callers.all.size());
         return forTheDevice(new Turn.Times(median, pace, least, true, true));
     }
 

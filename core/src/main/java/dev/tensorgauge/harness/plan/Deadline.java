@@ -27,6 +27,11 @@ public final class Deadline {
         return allowedNanos == NONE ? NONE : allowedNanos - (clock.nanoTime() - begin);
     }
 
+    /** The moment at which half of what is left now has gone. */
+    public Deadline halfway() {
+        return allowedNanos == NONE ? this : new Deadline(clock, nanosLeft() / 2);
+    }
+
     public boolean hasPassed() {
         return nanosLeft() <= 0;
     }

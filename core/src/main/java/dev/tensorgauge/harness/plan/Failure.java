@@ -7,10 +7,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Why a row or a command came to nothing. Decisions rest on its kind, and never on the words of its message. */
 public final class Failure extends Exception {
-    /** The first two fail a row, and the others skip it. */
+    /** The first three fail a row, and the others skip it. */
     public enum Kind {
         FAULT,
         LACK_OF_HEAP,
+        /** Direct buffers or threads ran out, or the kernel killed a fork. */
+        LACK_OF_OTHER_MEMORY,
         /** The heap that the run itself chose was too small, which is an answer and no fault. */
         OVER_CHOSEN_HEAP,
         /** The model said beforehand that it can't run so. */
@@ -60,7 +62,10 @@ public final class Failure extends Exception {
     }
 
     private static Kind kindOf(Throwable cause) {
-        return Heap.ranOut(cause) ? Kind.LACK_OF_HEAP : Kind.FAULT;
+        if (Heap.ranOut(cause)) {
+            return Kind.LACK_OF_HEAP;
+        }
+        return cause instanceof OutOfMemoryError ? Kind.LACK_OF_OTHER_MEMORY : Kind.FAULT;
     }
 
     private static String describe(Throwable cause) {
@@ -77,7 +82,9 @@ public final class Failure extends Exception {
     }
 
     public Status status() {
-        return kind == Kind.FAULT || kind == Kind.LACK_OF_HEAP ? Status.FAILED : Status.SKIPPED;
+        return kind == Kind.FAULT || kind == Kind.LACK_OF_HEAP || kind == Kind.LACK_OF_OTHER_MEMORY
+                ? Status.FAILED
+                : Status.SKIPPED;
     }
 
     public String reason() {

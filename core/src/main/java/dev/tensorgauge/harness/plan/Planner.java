@@ -3,6 +3,7 @@ package dev.tensorgauge.harness.plan;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.tensorgauge.internal.Jvm;
+import dev.tensorgauge.internal.PrecisionMenu;
 import dev.tensorgauge.model.Axis;
 import dev.tensorgauge.model.Model;
 import dev.tensorgauge.model.Precision;
@@ -144,7 +145,9 @@ final class Planner {
         if (goals.isSuite()) {
             Stream<Precision> baseline =
                     own.isEmpty() || own.contains(Precision.FP32) ? Stream.of(Precision.FP32) : Stream.of();
-            return Stream.concat(baseline, (own.isEmpty() ? axes.precisions() : own).stream())
+            boolean followsProfile =
+                    own.isEmpty() || (PrecisionMenu.isMenu(model) && own.containsAll(axes.precisions()));
+            return Stream.concat(baseline, (followsProfile ? axes.precisions() : own).stream())
                     .distinct()
                     .toList();
         }

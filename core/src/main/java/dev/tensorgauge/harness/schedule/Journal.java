@@ -21,6 +21,7 @@ import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -44,7 +45,11 @@ final class Journal implements AutoCloseable {
     private final @Nullable JournalFile file;
     private final Map<String, Result> earlier = new HashMap<>();
     private final Map<String, List<Meeting>> earlierMeetings = new HashMap<>();
+    private final Map<String, List<Fork>> earlierForks = new HashMap<>();
     private @Nullable Environment earlierEnvironment;
+
+    /** What one fork measured of a row that has more forks to come. */
+    record Fork(Result result, List<Meeting> meetings) {}
 
     /** With no file in the plan, it keeps nothing. */
     Journal(Plan plan, List<Candidate> candidates, String timestamp, Environment here) {
@@ -157,7 +162,14 @@ final class Journal implements AutoCloseable {
                             + ": its source or its weights differ; repeat the first run's model, or give a new file");
                 }
             });
+            if (record.has("fork")) {
+                Fork fork = Json.convert(record.path("fork"), Fork.class, path.toString());
+                earlierForks
+                        .computeIfAbsent(fork.result().label(), unseen -> new ArrayList<>())
+                        .add(fork);
+            }
             if (record.has("meetings")) {
+                earlierForks.remove(record.path("label").asText());
                 Meeting[] meetings = Json.convert(record.path("meetings"), Meeting[].class, path.toString());
                 earlierMeetings.put(record.path("label").asText(), List.of(meetings));
             }
@@ -173,6 +185,19 @@ final class Journal implements AutoCloseable {
     Optional<Outcome> earlier(RowKey key) {
         return Optional.ofNullable(earlier.isEmpty() ? null : earlier.get(key.label()))
                 .map(row -> new Outcome.Measured(key, row, earlierMeetings.getOrDefault(row.label(), List.of())));
+    }
+
+    /** What an earlier run's forks measured of a row that it did not finish. */
+    List<Outcome.Measured> earlierForks(RowKey key) {
+        return earlierForks.getOrDefault(key.label(), List.of()).stream()
+                .map(fork -> new Outcome.Measured(key, fork.result(), fork.meetings()))
+                .toList();
+    }
+
+    void recordFork(Outcome.Measured measured) {
+        if (file != null) {
+            file.append(Map.of("fork", new Fork(measured.row(), measured.meetings())));
+        }
     }
 
     /** That of the JVMs that measured the earlier rows. */

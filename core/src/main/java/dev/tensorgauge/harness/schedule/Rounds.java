@@ -6,6 +6,7 @@ import dev.tensorgauge.harness.measure.Turn;
 import dev.tensorgauge.harness.plan.Deadline;
 import dev.tensorgauge.harness.plan.Hooks;
 import dev.tensorgauge.harness.plan.Pacing;
+import dev.tensorgauge.harness.plan.Traffic;
 import dev.tensorgauge.harness.worker.Command;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -111,14 +112,21 @@ final class Rounds {
         return (long) Math.min(MOST_CALLS_IN_TURN, Math.max(own, Math.rint(length / unit) * multiple));
     }
 
-    /** A given count is cut into enough rounds, unless the rows need longer turns and the count has room for one. */
+    /**
+     * A given count is cut into enough rounds, or into fewer if the rows need longer turns. Several callers' queue builds
+     * up anew in each turn, so a count that has no room for such a turn is not cut at all.
+     */
     private long callsOf(int iterations) {
         double fastest = paces().getMin();
+        double least = Math.ceil(leastNanos() / fastest);
+        Traffic traffic = rows.get(0).key.traffic();
+        if (traffic != null && traffic.callers() > 1 && (fastest == 0 || least > iterations)) {
+            return iterations;
+        }
         if (fastest == 0) {
             return 1;
         }
         double usual = Math.min(SWEEP_TURN_NANOS / fastest, (double) iterations / LEAST_ROUNDS);
-        double least = Math.ceil(leastNanos() / fastest);
         return Math.max(1, (long) (least <= iterations ? Math.max(usual, least) : usual));
     }
 

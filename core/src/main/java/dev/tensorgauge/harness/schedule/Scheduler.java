@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tensorgauge.harness.measure.ForkMerge;
 import dev.tensorgauge.harness.plan.Candidate;
+import dev.tensorgauge.harness.plan.Deadline;
 import dev.tensorgauge.harness.plan.Failure;
 import dev.tensorgauge.harness.plan.Meeting;
 import dev.tensorgauge.harness.plan.Outcome;
@@ -30,17 +31,18 @@ import java.util.stream.Stream;
  * {@link Group}, and go through the shapes together: at each, all are warmed up, and then they play {@link Rounds}. With
  * several forks, all of that is done again in fresh JVMs, and a row is complete when its last fork has measured it.
  *
- * <p>Three things break a group up. Memory may not hold all the candidates; a worker may crash or hang; and a resumed
+ * <p>Four things break a group up. Memory may not hold all the candidates; the time budget may not last to get them
+ * all ready; a worker may crash or hang; and a resumed
  * run may have measured some rows already. In each case the rows that are still owed form another group, and the
  * reference joins it as a guest: it takes turns, and its own figures are thrown away. That would make calls that the user
  * did not count, so with a given count there is no guest, and those rows are not paired with the reference.
  *
- * <p>A row that fails to load or prepare beside others may only be unable to share the process. It is tried again
+ * <p>A row that fails to load or prepare beside others, or runs out of memory there, may only be unable to share the process. It is tried again
  * alone, at the end, and only a failure then is its own.
  */
 final class Scheduler {
     private static final String MEASURED_ALONE =
-            "it could not be loaded beside another variant, so it was measured alone, and is not paired";
+            "it could not run beside another variant, so it was measured alone, and is not paired";
 
     private final Run run;
     private final List<Candidate> candidates;
@@ -80,6 +82,7 @@ final class Scheduler {
         for (fork = 0; fork < forks; fork++) {
             rowsOf(candidates.stream().filter(each -> instancesOf(each) > fork).toList())
                     .filter(row -> !settled.containsKey(row))
+                    .filter(row -> ofEachFork.getOrDefault(row, List.of()).size() <= fork)
                     .forEach(owed::add);
             while (takesTurns && rowsOf(candidates).anyMatch(this::isOwedAmongOthers)) {
                 measureAGroup();
@@ -105,6 +108,7 @@ final class Scheduler {
     /** Settles a row that an earlier run finished, or that its model refuses. */
     private void settleIfKnown(Candidate candidate, RowKey row) {
         Optional<Outcome> known = run.journal.earlier(row);
+        ofEachFork.put(row, new ArrayList<>(known.isPresent() ? List.of() : run.journal.earlierForks(row)));
         try {
             candidate.check(row);
         } catch (RuntimeException refusal) {
@@ -124,11 +128,15 @@ final class Scheduler {
         List<Candidate> waiting = candidates.stream()
                 .filter(candidate -> candidate.rows().stream().anyMatch(this::isOwedAmongOthers))
                 .toList();
+        Deadline forLoading = run.deadline.halfway();
         try (Group group = new Group(run, fork)) {
             if (!waiting.contains(reference) && reference.rows().stream().anyMatch(this::mayBeAGuest)) {
                 load(group, reference);
             }
             for (Candidate candidate : waiting) {
+                if (forLoading.hasPassed() && group.members().size() > 1) {
+                    break;
+                }
                 boolean isSecond = group.members().size() == 1;
                 // One that finds no place even beside a single other will find none in any group.
                 if (!(group.hasRoom() && load(group, candidate)) && isSecond) {
@@ -200,7 +208,11 @@ final class Scheduler {
 
     private void measureTogether(List<Group.Member> members, int shape, Group group) {
         Map<OpenRow, Candidate> rows = new LinkedHashMap<>();
+        Deadline forWarming = run.deadline.halfway();
         for (Group.Member member : members) {
+            if (forWarming.hasPassed() && rows.keySet().stream().anyMatch(row -> owed.contains(row.key))) {
+                break;
+            }
             RowKey key = member.candidate().rows().get(shape);
             try {
                 run.requireTimeLeft();
@@ -245,8 +257,9 @@ final class Scheduler {
             }
         } catch (Failure failure) {
             row.close();
-            boolean sharesAHeap = candidate.forking().count() == 0 && failure.kind() == Failure.Kind.LACK_OF_HEAP;
-            if (besideOthers && failure.status() == Status.FAILED && (!row.wasOpened() || sharesAHeap)) {
+            boolean lacksSharedMemory = failure.kind() == Failure.Kind.LACK_OF_OTHER_MEMORY
+                    || (candidate.forking().count() == 0 && failure.kind() == Failure.Kind.LACK_OF_HEAP);
+            if (besideOthers && failure.status() == Status.FAILED && (!row.wasOpened() || lacksSharedMemory)) {
                 crowdedOut.add(row.key);
             } else {
                 // It is no longer the input that is at fault, once the model has been loaded.
@@ -261,6 +274,8 @@ final class Scheduler {
         forks.add(measured);
         if (forks.size() == instancesOf(candidate)) {
             settle(candidate, merged(forks));
+        } else {
+            run.journal.recordFork(measured);
         }
     }
 

@@ -162,26 +162,29 @@ final class ForkWorker implements Worker {
                                     + "; raise the fork timeout if a load or a call takes that long");
         }
         if (arrived.isEmpty()) {
-            throw Failure.of(Failure.Kind.FAULT, causeOfEnd());
+            throw causeOfEnd();
         }
         return arrived.get();
     }
 
-    private String causeOfEnd() throws InterruptedException {
+    private Failure causeOfEnd() throws InterruptedException {
         if (!process.waitFor(5, TimeUnit.SECONDS)) {
-            return "the fork broke off: " + lastWords;
+            return Failure.of(Failure.Kind.FAULT, "the fork broke off: " + lastWords);
         }
         relay.join(1000);
-        int code = process.exitValue();
-        return "the fork ended with exit code " + code + (code == 137 ? " (killed, most often for lack of memory)" : "")
-                + (lastWords.isEmpty() ? "" : ": " + lastWords);
+        boolean killed = process.exitValue() == 137;
+        return Failure.of(
+                killed ? Failure.Kind.LACK_OF_OTHER_MEMORY : Failure.Kind.FAULT,
+                "the fork ended with exit code " + process.exitValue()
+                        + (killed ? " (killed, most often for lack of memory)" : "")
+                        + (lastWords.isEmpty() ? "" : ": " + lastWords));
     }
 
     private void send(Object value) throws Failure, InterruptedException {
         try {
             Objects.requireNonNull(wire).send(value);
         } catch (IOException e) {
-            throw Failure.of(Failure.Kind.FAULT, causeOfEnd());
+            throw causeOfEnd();
         }
     }
 

@@ -71,7 +71,7 @@ class OnnxModelTest {
         assertThat(row.breakdown().ops()).extracting(Breakdown.Part::name).contains("MatMul", "Gather", "Softplus");
         assertThat(row.breakdown().ops()).allMatch(part -> part.gflopsPerSec() == null);
         assertThat(row.breakdown().layers()).extracting(Breakdown.Part::name).contains("layers.0", "layers.1");
-        assertThat(report.toString()).contains("Time by op").doesNotContain("Time by role");
+        assertThat(report.format("details")).contains("Time by op").doesNotContain("Time by role");
         assertThatIllegalArgumentException()
                 .isThrownBy(brief(OnnxModel.of(FP32)).precisions(Precision.INT8)::run);
     }
@@ -136,7 +136,7 @@ class OnnxModelTest {
                 .containsExactly("fp32", "int8");
         assertThat(report.results().get(1).memory().rssScope()).isEqualTo("fork");
         assertThat(report.results().get(1).breakdown()).isNotNull();
-        assertThat(report.toString()).contains("This advice covers ONNX Runtime 1.");
+        assertThat(report.format("details")).contains("This advice covers ONNX Runtime 1.");
     }
 
     @Test
