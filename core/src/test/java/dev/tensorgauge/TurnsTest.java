@@ -23,7 +23,9 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.OptionalDouble;
+import java.util.Queue;
 import java.util.Set;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -328,9 +330,9 @@ public class TurnsTest {
 
     @Test
     void aFewCountedCallsOfSeveralCallersAreNotCutIntoTurnsThatEmptyTheirQueue() {
-        StringBuffer order = new StringBuffer();
+        Queue<String> order = new ConcurrentLinkedQueue<>();
         Function<String, Model> model = name -> clock.model(name, call -> {
-            order.append(name);
+            order.add(name);
             return 10;
         });
         Result row = of(model.apply("a"), model.apply("b"))
@@ -339,7 +341,7 @@ public class TurnsTest {
                 .run()
                 .results()
                 .get(1);
-        assertThat(order.toString()).contains("a".repeat(48), "b".repeat(48));
+        assertThat(String.join("", order)).contains("a".repeat(48), "b".repeat(48));
         assertThat(row.relative().paired()).isFalse();
     }
 

@@ -6,6 +6,7 @@ import java.io.File;
 import java.net.MalformedURLException;
 import java.net.URL;
 import java.net.URLClassLoader;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -17,7 +18,7 @@ final class ClassPath {
     static Model build(ModelRecipe recipe, @Nullable String classPath) {
         Thread thread = Thread.currentThread();
         ClassLoader usual = thread.getContextClassLoader();
-        URL[] entries = Stream.ofNullable(classPath)
+        URL[] entries = Optional.ofNullable(classPath).stream()
                 .flatMap(text -> Stream.of(text.split(File.pathSeparator)))
                 .flatMap(ClassPath::filesOf)
                 .map(ClassPath::urlOf)

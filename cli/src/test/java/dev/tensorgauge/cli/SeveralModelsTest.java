@@ -83,7 +83,7 @@ public class SeveralModelsTest {
 
     @Test
     void aGateFailsOnChangedOutputs() {
-        Run run = Run.of("gate " + SUM + " " + SUM + ":oneMore --check-outputs 0 --pairs 2 -f json")
+        Run run = Run.of("gate " + SUM + " " + SUM + ":oneMore --check-outputs 0 --pairs 5 -f json")
                 .expect(1);
         assertThat(run.json()
                         .path("changes")

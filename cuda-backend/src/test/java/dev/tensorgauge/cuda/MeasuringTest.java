@@ -171,7 +171,7 @@ class MeasuringTest {
                 .isEqualTo(new DeviceUse("cuda:0 TEST DOUBLE, not a GPU", null, 0L, 4L << 30, 0.5, 200.0, 5.0));
         assertThat(String.join("\n", row.warnings())).contains("throttled by heat", "another process");
         assertThat(TestDouble.get("calls cuCtxSynchronize")).isGreaterThanOrEqualTo(23);
-        assertThat(report.toString()).contains("joules/sample");
+        assertThat(report.format("details")).contains("joules/sample");
         assertThat(TestDouble.get("calls cuDevicePrimaryCtxRetain"))
                 .as("one hold serves every call")
                 .isOne();

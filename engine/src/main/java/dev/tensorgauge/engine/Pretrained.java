@@ -163,8 +163,8 @@ public final class Pretrained implements Model {
     @Override
     public Set<Axis> axes() {
         return architecture() instanceof Decoder
-                ? EnumSet.allOf(Axis.class)
-                : EnumSet.complementOf(EnumSet.of(Axis.GENERATION));
+                ? EnumSet.complementOf(EnumSet.of(Axis.PARAMETERS))
+                : EnumSet.complementOf(EnumSet.of(Axis.PARAMETERS, Axis.GENERATION));
     }
 
     @Override

@@ -24,6 +24,7 @@ public final class Lesson05Streaming {
                 .generate(32)
                 .warmup(50)
                 .iterations(100)
-                .run());
+                .run()
+                .format("details"));
     }
 }

@@ -27,6 +27,7 @@ public final class Lesson13LangChain4j {
                 .batchSizes(1, 8)
                 .warmup(8)
                 .iterations(64)
-                .run());
+                .run()
+                .format("details"));
     }
 }

@@ -61,9 +61,12 @@ final class Journal implements AutoCloseable {
         try {
             String fingerprint = fingerprint(plan, here);
             Map<String, String> sources = new LinkedHashMap<>();
-            plan.models()
-                    .forEach(model -> sources.put(
-                            model.name(), digest(model.recipe().stream().toList())));
+            candidates.stream()
+                    .filter(candidate -> candidate.refusal() == null)
+                    .map(Candidate::model)
+                    .forEach(model -> sources.computeIfAbsent(
+                            model.name(),
+                            unseen -> digest(model.recipe().stream().toList())));
             if (path.toFile().length() > 0) {
                 requireOfThisRun(path, fingerprint, sources);
             }
