@@ -59,7 +59,7 @@ public class SeveralModelsTest {
     @ParameterizedTest
     @CsvSource({
         "tiny:llama3 --budget p50<1s,0",
-        "./no/such/folder,0",
+        "./no/such/folder,2",
         "tiny:llama3 --budget p50<1ns,1",
         "tiny:llama3 --budget p99<1s,4"
     })

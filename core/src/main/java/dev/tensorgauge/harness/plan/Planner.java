@@ -80,9 +80,18 @@ final class Planner {
     }
 
     private void require(Axis axis, boolean asked, String otherwise) {
-        if (asked && plan.models().stream().noneMatch(model -> model.axes().contains(axis))) {
+        if (asked && plan.models().stream().noneMatch(model -> mayHave(model, axis))) {
             throw new IllegalArgumentException(
                     plan.models().get(0).name() + (plan.models().size() > 1 ? ", like the others, " : " ") + otherwise);
+        }
+    }
+
+    /** A model that can't be read is refused by itself, when its turn comes. */
+    private static boolean mayHave(Model model, Axis axis) {
+        try {
+            return model.axes().contains(axis);
+        } catch (RuntimeException unreadable) {
+            return true;
         }
     }
 
