@@ -43,7 +43,7 @@
     <spark.jvm.flags>--add-opens=java.base/sun.nio.ch=ALL-UNNAMED --add-opens=java.base/java.nio=ALL-UNNAMED --add-opens=java.base/java.lang.invoke=ALL-UNNAMED --add-opens=java.base/java.util=ALL-UNNAMED</spark.jvm.flags>
     <javac.warnings>-Werror</javac.warnings>
     <test.jvm.flags>--add-modules jdk.incubator.vector --enable-native-access=ALL-UNNAMED</test.jvm.flags>
-    <!-- Tests that download models or start a cluster run only under -Pslow, and those that need CUDA under tools/check-cuda.sh. -->
+    <!-- Tests that download models, or start a cluster or many forks, run only under -Pslow, and those that need CUDA under tools/check-cuda.sh. -->
     <excludedGroups>slow,cuda</excludedGroups>
     <errorprone.flags>-XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/generated-sources/.* -Xep:ArrayRecordComponent:OFF</errorprone.flags>
   </properties>

@@ -24,6 +24,7 @@ import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
@@ -118,6 +119,7 @@ public class LiveGateTest {
 
     @ParameterizedTest
     @ValueSource(strings = {"starting a thread", "using a pool"})
+    @Tag("slow")
     void aSideWithHelpLeavesBothFree(String way) throws IOException {
         assertThat(gate("alone", way).method()).isEqualTo("5 fresh pairs taking turns in live JVMs");
         assertThat(whereTheyRan()).hasSize(10).containsOnly(allowedProcessors());

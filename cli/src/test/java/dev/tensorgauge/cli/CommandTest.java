@@ -15,6 +15,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -165,6 +166,7 @@ class CommandTest {
     }
 
     @Test
+    @Tag("slow")
     void aSuiteForksEachVariantAndGoesOnPastABadModel() throws IOException {
         Path profile = Files.writeString(
                 folder.resolve("mine.json"),

@@ -20,6 +20,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -122,6 +123,7 @@ class ProcessTest {
     }
 
     @Test
+    @Tag("slow")
     void aSignalLeavesTheFinishedRowsAndTheSuiteResumes() throws Exception {
         Files.writeString(
                 folder.resolve("p.json"),

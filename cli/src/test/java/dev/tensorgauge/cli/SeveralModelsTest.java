@@ -12,6 +12,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.List;
 import java.util.stream.LongStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -82,6 +83,7 @@ public class SeveralModelsTest {
     }
 
     @Test
+    @Tag("slow")
     void aGateFailsOnChangedOutputs() {
         Run run = Run.of("gate " + SUM + " " + SUM + ":oneMore --check-outputs 0 --pairs 5 -f json")
                 .expect(1);

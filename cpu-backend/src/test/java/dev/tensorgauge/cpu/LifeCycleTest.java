@@ -13,6 +13,7 @@ import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
@@ -46,6 +47,7 @@ class LifeCycleTest {
 
     @Test
     @Timeout(240)
+    @Tag("slow")
     void aThousandCyclesLeaveNothingBehind() throws Exception {
         assumeTrue(Files.exists(Path.of("/proc/self/maps")));
         cycle(50);

@@ -72,6 +72,7 @@ class LessonsTest {
     }
 
     @Test
+    @Tag("slow")
     void whichPrecision() throws Exception {
         String tiny = System.getProperty("tensorgauge.root") + "/engine/src/test/resources/tiny/bert";
         assertThat(run(() -> Lesson04WhichPrecision.main(new String[] {tiny})))

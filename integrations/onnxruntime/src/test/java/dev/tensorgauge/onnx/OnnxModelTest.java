@@ -38,6 +38,7 @@ import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -127,6 +128,7 @@ class OnnxModelTest {
     }
 
     @Test
+    @Tag("slow")
     void aSuiteForksEachFileAndNamesItsRuntime() {
         SuiteProfile profile = SuiteProfile.of("brief", 5, 1, List.of(Shape.of(1, 8)), List.of(Precision.INT4));
         Report report = Suite.of(TEXT).profile(profile).run();
