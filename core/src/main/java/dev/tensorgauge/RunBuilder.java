@@ -82,8 +82,8 @@ public abstract sealed class RunBuilder<B extends RunBuilder<B>> permits Benchma
     }
 
     /**
-     * Sweeps a setting of your own over these values, which a model of {@link Model#ofParameters} reads as text. Several
-     * parameters are crossed.
+     * Sweeps a setting of your own over these values, which a model of
+     * {@link dev.tensorgauge.model.Model#ofParameters} reads as text. Several parameters are crossed.
      */
     public B parameter(String name, Object... values) {
         List<String> texts = Stream.of(values)
