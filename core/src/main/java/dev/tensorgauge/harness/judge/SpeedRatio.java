@@ -2,6 +2,7 @@ package dev.tensorgauge.harness.judge;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tensorgauge.harness.plan.Contention;
 import dev.tensorgauge.harness.plan.Outcome;
 import dev.tensorgauge.report.Latency;
 import dev.tensorgauge.report.Relative;
@@ -108,10 +109,16 @@ record SpeedRatio(double log, double margin, boolean paired) {
     }
 
     private static SpeedRatio unpaired(Result row, Result other) {
-        double variance = 2 * UNPAIRED_VARIATION * UNPAIRED_VARIATION + ownVariance(row) + ownVariance(other);
+        double variance =
+                Math.pow(variation(row), 2) + Math.pow(variation(other), 2) + ownVariance(row) + ownVariance(other);
         double log = Math.log(requireNonNull(other.latencyMs()).p50()
                 / requireNonNull(row.latencyMs()).p50());
         return new SpeedRatio(log, NORMAL_QUANTILE * Math.sqrt(variance), false);
+    }
+
+    /** A row that lost half its processor time may have taken twice as long for that alone. */
+    private static double variation(Result row) {
+        return UNPAIRED_VARIATION - Math.log1p(-Math.min(0.99, Contention.shareIn(row.warnings())));
     }
 
     private static double ownVariance(Result row) {

@@ -14,7 +14,6 @@ import java.util.regex.Pattern;
 /** The reasons that a row's numbers may not be trusted, each with its remedy. */
 final class Diagnostics {
     private static final int LEAST_FOR_SHAPE = 30;
-    private static final long LEAST_WAIT_NANOS = 10_000_000L;
     private static final double LEAST_STALL_MS = 100;
     private static final Pattern COVERAGE_AGENT =
             Pattern.compile("(?i)-javaagent:[^=]*(jacoco|cobertura|coverage|kover|jcov).*");
@@ -41,24 +40,6 @@ final class Diagnostics {
     static List<String> ofThrottling(boolean throttled) {
         return throttled
                 ? List.of("the container's CPU quota throttled the run; raise the quota, or use fewer threads")
-                : List.of();
-    }
-
-    static List<String> ofSteal(long ticks, long stolen) {
-        return ticks >= 100 && stolen > 0.05 * ticks
-                ? List.of(Units.format(
-                        "the hypervisor gave %.0f%% of CPU time to other guests (steal); use a quieter machine",
-                        100.0 * stolen / ticks))
-                : List.of();
-    }
-
-    /** The share is given in steps, so that rows which met the same load say so in one line. */
-    static List<String> ofWaiting(long waitingNanos, long nanos) {
-        double share = (double) waitingNanos / nanos;
-        return waitingNanos >= LEAST_WAIT_NANOS && share > 0.03
-                ? List.of(
-                        "calls waited for a processor for over " + (share > 0.3 ? 30 : share > 0.1 ? 10 : 3)
-                                + "% of the time, which counts as latency; stop other processes on these cores, or use fewer threads")
                 : List.of();
     }
 

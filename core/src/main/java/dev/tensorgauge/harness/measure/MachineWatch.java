@@ -2,6 +2,7 @@ package dev.tensorgauge.harness.measure;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.tensorgauge.harness.plan.Contention;
 import dev.tensorgauge.harness.plan.Row;
 import dev.tensorgauge.internal.Host;
 import dev.tensorgauge.internal.Jvm;
@@ -65,8 +66,8 @@ final class MachineWatch implements Probe {
     @Override
     public void report(Row row) {
         if (context.hooks().isRealTime()) {
-            row.warnings.addAll(Diagnostics.ofSteal(total.ticks(), total.stolen()));
-            row.warnings.addAll(Diagnostics.ofWaiting(total.waitingNanos(), total.nanos()));
+            row.warnings.addAll(Contention.ofSteal(total.ticks(), total.stolen()));
+            row.warnings.addAll(Contention.ofWaiting(total.waitingNanos(), total.nanos()));
             if (context.job().pacing().warmup() != null) {
                 row.warnings.addAll(Diagnostics.ofCompilation(total.compileMillis(), total.nanos() / 1e6));
             }
