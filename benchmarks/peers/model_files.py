@@ -1,9 +1,10 @@
 """Prints the path of a hub file: model_files.py REPOSITORY NAME.
 
-"exported.onnx" and "exported-int8.onnx" are made from the weights.
+"exported-N.onnx" and "exported-N-int8.onnx" are made from the weights, for batches of N.
 """
 
 import os
+import re
 import sys
 from pathlib import Path
 
@@ -12,8 +13,8 @@ from huggingface_hub import hf_hub_download
 MADE_HERE = Path(__file__).resolve().parent.parent / "target/models"
 
 
-def export_onnx(repository: str) -> Path:
-    target = MADE_HERE / (repository.replace("/", "--") + ".onnx")
+def export_onnx(repository: str, batch: int) -> Path:
+    target = MADE_HERE / f"{repository.replace('/', '--')}-{batch}.onnx"
     if not target.exists():
         import torch
         import transformers
@@ -29,13 +30,12 @@ def export_onnx(repository: str) -> Path:
 
         # A fixed shape and no mask leave ONNX Runtime the most to optimize.
         MADE_HERE.mkdir(parents=True, exist_ok=True)
-        ids = torch.ones(1, 128, dtype=torch.long)
+        ids = torch.ones(batch, 128, dtype=torch.long)
         torch.onnx.export(HiddenStates().eval(), (ids,), target, input_names=["input_ids"], dynamo=False)
     return target
 
 
-def quantize_onnx(repository: str) -> Path:
-    source = export_onnx(repository)
+def quantize_onnx(source: Path) -> Path:
     target = source.with_suffix(".int8.onnx")
     if not target.exists():
         os.environ["ORT_DISABLE_TELEMETRY"] = "1"
@@ -47,5 +47,8 @@ def quantize_onnx(repository: str) -> Path:
 
 if __name__ == "__main__":
     repository, name = sys.argv[1:]
-    make = {"exported.onnx": export_onnx, "exported-int8.onnx": quantize_onnx}.get(name)
-    print(make(repository) if make else hf_hub_download(repository, name))
+    if made := re.fullmatch(r"exported-(\d+)(-int8)?\.onnx", name):
+        exported = export_onnx(repository, int(made[1]))
+        print(quantize_onnx(exported) if made[2] else exported)
+    else:
+        print(hf_hub_download(repository, name))

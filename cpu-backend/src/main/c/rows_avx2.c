@@ -1,10 +1,12 @@
 // One row times an encoded panel, as in decoding. PanelLayout.java defines the layout, and each sum is taken in the
 // order of VectorCodes.java, so the bits are the same. What Java lacks is the prefetch, and fp16's widening.
-#include "avx2.h"
+#include <immintrin.h>
 
-enum { LINE = 16, SCALE_WORDS = 2 * LINE, VECTORS = PANEL / LANES, INT4_OFFSET = 8 };
+#include "kernels.h"
 
-// As Avx2Kernels.java numbers them.
+enum { LANES = 8, LINE = 16, SCALE_WORDS = 2 * LINE, VECTORS = PANEL / LANES, INT4_OFFSET = 8 };
+
+// As NativeRowKernel.java numbers them.
 enum { FP16, BF16, INT8, INT4 };
 
 typedef int32_t Ints __attribute__((vector_size(32), aligned(4)));
@@ -13,7 +15,7 @@ typedef uint32_t Bits __attribute__((vector_size(32), aligned(4)));
 // Halves widen in the order in which they lie, where columns j and j + 16 are neighbours.
 INLINE int column_of_half(int half) { return half / 32 * 32 + half % 2 * LINE + half % 32 / 2; }
 
-AVX2 INLINE void halves(const int encoding, const float *x, int depth, const int32_t *words, float *sums) {
+INLINE void halves(const int encoding, const float *x, int depth, const int32_t *words, float *sums) {
   float mingled[PANEL];
   __m256 s[VECTORS];
   for (int i = 0; i < PANEL; i++) mingled[i] = sums[column_of_half(i)];
@@ -31,24 +33,24 @@ AVX2 INLINE void halves(const int encoding, const float *x, int depth, const int
 }
 
 // Vector v of a panel's row is field v / 2 of the words in half v % 2 of a line.
-AVX2 INLINE Bits words_of(const int32_t *line, int v) { return *(const Bits *)(line + v % 2 * LANES); }
+INLINE Bits words_of(const int32_t *line, int v) { return *(const Bits *)(line + v % 2 * LANES); }
 
-AVX2 INLINE __m256 add_product(float x, Ints codes, __m256 sum) {
+INLINE __m256 add_product(float x, Ints codes, __m256 sum) {
   return _mm256_fmadd_ps(_mm256_set1_ps(x), __builtin_convertvector(codes, __m256), sum);
 }
 
-AVX2 INLINE void add_scaled(__m256 dot, const int32_t *block, int v, float *sums) {
+INLINE void add_scaled(__m256 dot, const int32_t *block, int v, float *sums) {
   Bits pairs = words_of(block + v / 4 * LINE, v);
   __m256 scales = (__m256)(v / 2 % 2 ? pairs & 0xffff0000 : pairs << 16);
   _mm256_storeu_ps(sums + LANES * v, _mm256_fmadd_ps(dot, scales, _mm256_loadu_ps(sums + LANES * v)));
 }
 
-AVX2 INLINE void int8_block(const float *x, const int32_t *block, float *sums) {
+INLINE void int8_block(const float *x, const int32_t *block, float *sums) {
   __m256 s[VECTORS];
   UNROLLED for (int v = 0; v < VECTORS; v++) s[v] = _mm256_setzero_ps();
   for (int k = 0; k < BLOCK; k++) {
     const int32_t *line = block + SCALE_WORDS + k * LINE;
-    read_ahead(line, LINE_BYTES);
+    read_ahead_in_two_streams(line, LINE_BYTES, INT8_WINDOW);
     UNROLLED for (int v = 0; v < VECTORS; v++) {
       s[v] = add_product(x[k], (Ints)(words_of(line, v) << (24 - v / 2 * 8)) >> 24, s[v]);
     }
@@ -57,13 +59,13 @@ AVX2 INLINE void int8_block(const float *x, const int32_t *block, float *sums) {
 }
 
 // Each field is masked where it lies, and its place value and its offset come off once for the block.
-AVX2 INLINE void int4_block(const float *x, float x_sum, const int32_t *block, float *sums) {
+INLINE void int4_block(const float *x, float x_sum, const int32_t *block, float *sums) {
   UNROLLED for (int half = 0; half < 2; half++) {
     __m256 s[4];
     UNROLLED for (int field = 0; field < 4; field++) s[field] = _mm256_setzero_ps();
-    for (int pair = 0; pair < BLOCK / 2; pair++) {
+    _Pragma("clang loop unroll_count(2)") for (int pair = 0; pair < BLOCK / 2; pair++) {
       const int32_t *lines = block + SCALE_WORDS;
-      read_ahead(lines + (half * BLOCK / 2 + pair) * LANES, 1);
+      if (pair % 2 == 0) read_ahead_in_two_streams(lines + (half * BLOCK / 2 + pair) * LANES, 1, INT4_WINDOW);
       Bits even = words_of(lines + pair * LINE, half);
       UNROLLED for (int field = 0; field < 4; field++) {
         s[field] = add_product(x[2 * pair], (Ints)(even & (0xfu << 4 * field)), s[field]);
@@ -77,16 +79,16 @@ AVX2 INLINE void int4_block(const float *x, float x_sum, const int32_t *block, f
   }
 }
 
-AVX2 void multiply_row(const float *x, int depth, int encoding, const int32_t *words, int at, float *sums) {
+void multiply_row(const float *x, int depth, int encoding, const int32_t *words, int at, float *sums) {
   words += at;
   if (encoding == FP16) halves(FP16, x, depth, words, sums);
   if (encoding == BF16) halves(BF16, x, depth, words, sums);
   for (int k = 0; encoding == INT8 && k < depth; k += BLOCK, words += SCALE_WORDS + BLOCK * LINE) {
-    read_ahead(words, 2 * LINE_BYTES);
+    read_ahead_in_two_streams(words, 2 * LINE_BYTES, INT8_WINDOW);
     int8_block(x + k, words, sums);
   }
   for (int k = 0; encoding == INT4 && k < depth; k += BLOCK, words += SCALE_WORDS + BLOCK / 2 * LINE) {
-    read_ahead(words, 2 * LINE_BYTES);
+    read_ahead_in_two_streams(words, 2 * LINE_BYTES, INT4_WINDOW);
     int4_block(x + k, x[depth + k / BLOCK], words, sums);
   }
 }

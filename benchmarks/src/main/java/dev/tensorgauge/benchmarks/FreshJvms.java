@@ -64,6 +64,7 @@ public final class FreshJvms {
     }
 
     private static DoubleStream timeAndPeak(long start, Section.VoidBody<Exception> call) throws Exception {
+        call.run();
         double loadMillis = (System.nanoTime() - start) / 1e6;
         for (int i = 0; i < 30; i++) {
             call.run();
@@ -154,7 +155,7 @@ public final class FreshJvms {
             Rounds.of(
                             () -> loadTime(child("ours", threads, folder, flags), ourPeaks),
                             () -> loadTime(child("onnx", threads, onnx, flags), theirPeaks))
-                    .print("MiniLM load in a fresh JVM, ONNX Runtime", 0, 1, note);
+                    .print("MiniLM load and first call in a fresh JVM, ONNX Runtime", 0, 1, note);
             Rounds.of(ourPeaks::remove, theirPeaks::remove).print("MiniLM peak RSS in MB, ONNX Runtime", 0, 1, note);
         }
     }

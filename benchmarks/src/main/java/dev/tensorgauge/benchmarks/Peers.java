@@ -130,7 +130,7 @@ final class Peers {
         for (String shape : List.of("1x16", "1x128", "8x128", "1x512")) {
             encoder("MiniLM", MINILM, fp32, Precision.FP32, Shape.parse(shape));
         }
-        encoder("bert-base", BERT, PythonPeer.file(BERT, "exported.onnx"), Precision.FP32, Shape.of(1, 128));
+        encoder("bert-base", BERT, PythonPeer.file(BERT, "exported-1.onnx"), Precision.FP32, Shape.of(1, 128));
         encoder(
                 "MiniLM",
                 MINILM,
@@ -158,8 +158,13 @@ final class Peers {
     private void w8a8() throws Exception {
         for (Shape shape : List.of(Shape.of(1, 128), Shape.of(8, 128))) {
             encoder("MiniLM", MINILM, PythonPeer.file(MINILM_ONNX, "onnx/model_quantized.onnx"), Precision.W8A8, shape);
+            encoder(
+                    "bert-base",
+                    BERT,
+                    PythonPeer.file(BERT, "exported-" + shape.batchSize() + "-int8.onnx"),
+                    Precision.W8A8,
+                    shape);
         }
-        encoder("bert-base", BERT, PythonPeer.file(BERT, "exported-int8.onnx"), Precision.W8A8, Shape.of(1, 128));
         againstOurFp32(List.of(Precision.W8A8));
         againstLlamaCpp(List.of(Precision.W8A8));
     }

@@ -181,7 +181,7 @@ class CommandTest {
         assertThat(report.results()).filteredOn(Result::isOk).allSatisfy(row -> {
             assertThat(row.memory().rssScope()).isEqualTo("fork");
             String doctor = Run.of("doctor").out();
-            boolean decodesNatively = row.precision().equals("int8") && doctor.contains("decode kernel: avx2");
+            boolean decodesNatively = row.precision().equals("int8") && doctor.contains("decode kernel: avx2\n");
             assertThat(row.compute())
                     .isEqualTo(doctor.replaceFirst("(?s).*compute: ([^\n]*).*", "$1")
                             + (decodesNatively ? " decode-avx2" : ""));

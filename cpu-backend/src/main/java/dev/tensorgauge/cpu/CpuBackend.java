@@ -15,7 +15,6 @@ import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -33,18 +32,21 @@ final class CpuBackend implements Backend {
     private long weightBytes;
     private boolean closed;
     private volatile @Nullable IntegerKernelChoice integers;
-    private volatile @Nullable RowKernel nativeRows;
+    private volatile boolean decodesNatively;
 
     CpuBackend(KernelChoice choice, int threads) {
         this.choice = choice;
         this.threads = threads;
+        if (choice.vectorBits() > 0) {
+            WarmUp.begin();
+        }
     }
 
     @Override
     public String compute() {
         IntegerKernelChoice inUse = integers;
         return choice.compute()
-                + (nativeRows == null ? "" : " decode-avx2")
+                + (decodesNatively ? " decode-avx2" : "")
                 + (inUse == null ? "" : " " + inUse.compute());
     }
 
@@ -88,10 +90,8 @@ final class CpuBackend implements Backend {
                             yield values;
                         }
                     };
-            if (weight.kind() == Weight.Kind.MATRIX
-                    && data.encoding() != Encoding.FP32
-                    && RowKernelChoice.current().isNative()) {
-                nativeRows = RowKernelChoice.current().kernel();
+            if (held instanceof PackedMatrix && RowKernelChoice.isNativeFor(data.encoding(), choice)) {
+                decodesNatively = true;
             }
             keep(weight, held, held instanceof PackedMatrix packed ? packed.bytes() : data.bytes());
         }
@@ -160,8 +160,10 @@ final class CpuBackend implements Backend {
         return choice.kernels();
     }
 
-    RowKernel rowKernel() {
-        return Objects.requireNonNullElse(nativeRows, kernels());
+    RowKernel rowKernel(Encoding encoding) {
+        return RowKernelChoice.isNativeFor(encoding, choice)
+                ? RowKernelChoice.current().kernel()
+                : kernels();
     }
 
     int threads() {

@@ -89,6 +89,7 @@ final class CpuPlan implements Plan {
     }
 
     private void execute(Stage stage, long @Nullable [] nanos) {
+        WarmUp.await();
         workers.begin();
         try {
             for (int node = stage.from(); node < stage.to(); node++) {

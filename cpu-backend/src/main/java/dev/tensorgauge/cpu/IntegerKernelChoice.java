@@ -1,44 +1,31 @@
 package dev.tensorgauge.cpu;
 
 import dev.tensorgauge.engine.backend.Encoding;
-import java.io.IOException;
 import java.util.Arrays;
 import java.util.SplittableRandom;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Which integer kernels this JVM gets. Choosing loads the native library, which the JVM may warn of, so it waits for w8a8,
- * for doctor, or for a {@link RowKernelChoice} that knows native access to be enabled.
+ * Which integer kernels this JVM gets.
  *
  * @param fallback why the kernels are Java's, and the cure
  */
 record IntegerKernelChoice(
         IntegerKernels kernels, String compute, @Nullable String fallback) {
-    static final String ENABLE_NATIVE_ACCESS =
-            "add --enable-native-access=ALL-UNNAMED, or --enable-native-access=dev.tensorgauge.cpu on the module path";
-
-    private static final IntegerKernelChoice CURRENT =
-            choose(System.getProperty("os.name") + " " + System.getProperty("os.arch"));
+    private static final IntegerKernelChoice CURRENT = choose(NativeLibrary.CURRENT);
 
     static IntegerKernelChoice current() {
         return CURRENT;
     }
 
-    static IntegerKernelChoice choose(String platform) {
-        if (!platform.equals("Linux amd64")) {
-            return inJava("the native ones are for Linux on x86-64, and this is " + platform + "; use int8 here");
-        }
-        try {
-            Avx2Kernels kernels = new Avx2Kernels();
-            return kernels.suitTheProcessor()
-                    ? ifSound(kernels, "avx2")
-                    : inJava("the processor has no AVX2; use int8 here");
-        } catch (IllegalCallerException e) {
-            return inJava("this JVM denies native access; " + ENABLE_NATIVE_ACCESS);
-        } catch (IOException | IllegalArgumentException e) {
-            return inJava("the native library can't be loaded (" + e
-                    + "); set -Djava.io.tmpdir to a writable folder that is not mounted noexec");
-        }
+    static IntegerKernelChoice choose(NativeLibrary library) {
+        return switch (library) {
+            case NativeLibrary.Missing(String why) -> inJava(why);
+            case NativeLibrary.Loaded loaded -> {
+                String fastest = loaded.instructionSets().getFirst();
+                yield ifSound(new NativeIntegerKernels(loaded, fastest), fastest.replace('_', '-'));
+            }
+        };
     }
 
     static IntegerKernelChoice ifSound(IntegerKernels kernels, String name) {

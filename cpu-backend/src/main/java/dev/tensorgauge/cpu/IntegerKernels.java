@@ -10,7 +10,8 @@ import dev.tensorgauge.engine.backend.Encoding;
  * product times the product of the two scales, and no multiplication is fused with the addition.
  *
  * <ul>
- *   <li>A block of inputs is 8 quads, the bits of its scale, and for each lane 16 bits that undo the weights' offset.
+ *   <li>A block of inputs is 8 quads, the bits of its scale, and twice what undoes the weights' offset: in 16 bits
+ *       for each lane, and in 32 for the whole block.
  *   <li>A panel of weights is 4 strips of 16 outputs, one after the other. A strip's block is its 16 scales in bf16,
  *       and then for each quad a word for each output. Codes are stored plus 64, since x86 multiplies unsigned bytes
  *       by signed ones.
@@ -18,7 +19,7 @@ import dev.tensorgauge.engine.backend.Encoding;
  */
 interface IntegerKernels {
     int QUADS = Encoding.BLOCK / 4;
-    int INPUT_WORDS = QUADS + 2;
+    int INPUT_WORDS = QUADS + 3;
     int STRIP = 16;
     int STRIPS = Kernels.PANEL / STRIP;
     int SCALE_WORDS = STRIP / 2;

@@ -13,7 +13,7 @@ import dev.tensorgauge.engine.graph.Weight;
 import java.util.Objects;
 
 /** A weight matrix in the panels that {@link IntegerKernels} multiply by. */
-final class IntegerMatrix {
+final class IntegerMatrix implements HeldMatrix {
     private static final int BLOCK = Encoding.BLOCK;
 
     final int outputs;
@@ -64,8 +64,8 @@ final class IntegerMatrix {
         return PackedMatrix.LEAD + (output / STRIP * blocks + block) * WEIGHT_WORDS;
     }
 
-    /** Decodes the weights of one output, which for a tied embedding are a word's vector. */
-    void copyRow(int output, float[] into, int intoAt) {
+    @Override
+    public void copyRow(int output, float[] into, int intoAt) {
         int column = Objects.checkIndex(output, outputs) % STRIP;
         for (int i = 0; i < depth; i++) {
             int at = blockAt(output, i / BLOCK);
@@ -74,7 +74,8 @@ final class IntegerMatrix {
         }
     }
 
-    long bytes() {
+    @Override
+    public long bytes() {
         return (long) Integer.BYTES * words.length;
     }
 }

@@ -41,6 +41,7 @@ final class JavaIntegerKernels implements IntegerKernels {
         }
         inputs[inputsAt + QUADS] = Float.floatToRawIntBits(Float.isFinite(norm) ? step : Float.NaN);
         inputs[inputsAt + QUADS + 1] = ((-WEIGHT_OFFSET * first) & 0xffff) | ((-WEIGHT_OFFSET * second) << 16);
+        inputs[inputsAt + QUADS + 2] = -WEIGHT_OFFSET * (first + second);
     }
 
     /** Of the lane that starts here, summed in the order that vectors of eight take. */

@@ -8,23 +8,26 @@ import org.jspecify.annotations.Nullable;
  * Which kernels this JVM gets. Vector code that the JIT can't compile to vector instructions is a hundred times slower
  * than plain loops, so the JVM is checked before any vector class is loaded.
  *
+ * @param vectorBits 0 if the kernels are scalar
  * @param fallback why the kernels are scalar, and the cure
  */
 record KernelChoice(
-        Kernels kernels, String compute, @Nullable String fallback) {
+        Kernels kernels, int vectorBits, @Nullable String fallback) {
     private static final KernelChoice CURRENT = choose();
 
     static KernelChoice current() {
         return CURRENT;
     }
 
+    String compute() {
+        return vectorBits == 0 ? "cpu scalar" : "cpu vector-" + vectorBits;
+    }
+
     private static KernelChoice choose() {
         return obstacle()
                 .map(why -> new KernelChoice(
-                        new ScalarKernels(),
-                        "cpu scalar",
-                        "running on scalar kernels, many times slower, because " + why))
-                .orElseGet(() -> new KernelChoice(new VectorKernels(), "cpu vector-" + VectorKernels.bits(), null));
+                        new ScalarKernels(), 0, "running on scalar kernels, many times slower, because " + why))
+                .orElseGet(() -> new KernelChoice(new VectorKernels(), VectorKernels.bits(), null));
     }
 
     private static Optional<String> obstacle() {

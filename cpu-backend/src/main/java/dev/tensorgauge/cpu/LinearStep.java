@@ -20,10 +20,10 @@ final class LinearStep implements Step {
     private final LinearOutput out;
     private final int rows;
 
-    LinearStep(Op.Linear op, Tensor output, Workbench bench) {
+    LinearStep(Op.Linear op, PackedMatrix weights, Tensor output, Workbench bench) {
         kernels = bench.kernels();
-        rowKernel = bench.rowKernel();
-        weights = bench.matrix(op.weight());
+        this.weights = weights;
+        rowKernel = bench.rowKernel(weights.encoding);
         x = bench.floats(op.x());
         out = new LinearOutput(op, output, bench);
         rows = output.rows();
@@ -93,7 +93,9 @@ final class LinearStep implements Step {
             int depth = Math.min(SLAB, weights.depth - k);
             int xAt = firstRow * weights.depth + k;
             if (weights.encoding == Encoding.FP32) {
-                kernels.fetch(weights.floats, weights.at(panel, k), depth, scratch.lanes);
+                if (count >= LinearOutput.TILE_ROWS) {
+                    kernels.fetch(weights.floats, weights.at(panel, k), depth, scratch.lanes);
+                }
                 kernels.multiply(
                         x, xAt, weights.depth, 1, count, depth, weights.floats, weights.at(panel, k), scratch.first, 0);
             } else {

@@ -6,7 +6,7 @@ import dev.tensorgauge.engine.graph.Weight;
 import java.util.Objects;
 
 /** A weight matrix, transposed into panels of 64 outputs and padded with zeros, in its own encoding. */
-final class PackedMatrix {
+final class PackedMatrix implements HeldMatrix {
     private static final int PANEL = Kernels.PANEL;
     private static final int BLOCK = Encoding.BLOCK;
 
@@ -116,8 +116,8 @@ final class PackedMatrix {
                 + (encoding == Encoding.FP32 ? row * PANEL : row / BLOCK * PanelLayout.blockWords(encoding));
     }
 
-    /** Decodes the weights of one output, which for a tied embedding are a word's vector. */
-    void copyRow(int output, float[] into, int intoAt) {
+    @Override
+    public void copyRow(int output, float[] into, int intoAt) {
         int panel = Objects.checkIndex(output, outputs) / PANEL;
         for (int row = 0; row < depth; row++) {
             into[intoAt + row] = encoding == Encoding.FP32
@@ -126,7 +126,8 @@ final class PackedMatrix {
         }
     }
 
-    long bytes() {
+    @Override
+    public long bytes() {
         return (long) Float.BYTES * (floats.length + words.length);
     }
 }

@@ -13,24 +13,38 @@ import org.jspecify.annotations.Nullable;
  * @param whyJava null if the kernel is native
  */
 record RowKernelChoice(RowKernel kernel, @Nullable String whyJava) {
-    private static final RowKernelChoice CURRENT = choose(KernelChoice.current());
+    /** In a class of its own, so that a model in fp32 never loads the library. */
+    private static final class Current {
+        static final RowKernelChoice CHOICE = choose(KernelChoice.current());
+    }
 
     static RowKernelChoice current() {
-        return CURRENT;
+        return Current.CHOICE;
     }
 
     private static RowKernelChoice choose(KernelChoice java) {
-        if (!java.compute().equals("cpu vector-256")) {
-            return new RowKernelChoice(java.kernels(), "the native one replaces only kernels of 256 bits");
+        if (java.vectorBits() < 256) {
+            return new RowKernelChoice(java.kernels(), "the native one replaces only kernels of 256 bits or more");
         }
         if (!RowKernelChoice.class.getModule().isNativeAccessEnabled()) {
             return new RowKernelChoice(
-                    java.kernels(), "native access is not enabled; " + IntegerKernelChoice.ENABLE_NATIVE_ACCESS);
+                    java.kernels(), "native access is not enabled; " + NativeLibrary.ENABLE_NATIVE_ACCESS);
         }
-        return IntegerKernelChoice.current().kernels() instanceof RowKernel kernel
-                ? ifSound(kernel, java.kernels())
-                : new RowKernelChoice(
-                        java.kernels(), "it is in the library of the integer kernels, which is not in use");
+        return switch (NativeLibrary.CURRENT) {
+            case NativeLibrary.Missing _ -> new RowKernelChoice(java.kernels(), "the native library is not in use");
+            case NativeLibrary.Loaded library
+            when library.instructionSets().contains("avx2") -> ifSound(new NativeRowKernel(library), java.kernels());
+            case NativeLibrary.Loaded _ -> new RowKernelChoice(java.kernels(), "the native one is for x86-64");
+        };
+    }
+
+    /**
+     * Whether to decode in native code. Beside vectors of 512 bits only fp16 gains by it, since the processor widens
+     * that in one instruction where Java takes four.
+     */
+    static boolean isNativeFor(Encoding encoding, KernelChoice java) {
+        return (java.vectorBits() > 256 ? encoding == Encoding.FP16 : encoding != Encoding.FP32)
+                && current().isNative();
     }
 
     static RowKernelChoice ifSound(RowKernel kernel, RowKernel java) {

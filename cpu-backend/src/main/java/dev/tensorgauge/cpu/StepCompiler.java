@@ -56,12 +56,13 @@ final class StepCompiler {
     }
 
     private List<Step> linear(Op.Linear op, Tensor output) {
-        IntegerMatrix integers = bench.integerMatrix(op.weight());
-        if (integers == null) {
-            return List.of(new LinearStep(op, output, bench));
-        }
-        IntegerLinearStep step = new IntegerLinearStep(op, integers, output, bench);
-        return List.of(step.quantizing(), step);
+        return switch (bench.matrix(op.weight())) {
+            case PackedMatrix weights -> List.of(new LinearStep(op, weights, output, bench));
+            case IntegerMatrix weights -> {
+                IntegerLinearStep step = new IntegerLinearStep(op, weights, output, bench);
+                yield List.of(step.quantizing(), step);
+            }
+        };
     }
 
     private List<Step> attention(Op.Attention op, Tensor output) {
@@ -88,12 +89,8 @@ final class StepCompiler {
         int[] ids = bench.ints(op.ids());
         float[] out = bench.floats(output);
         int width = output.columns();
-        IntegerMatrix integers = bench.integerMatrix(op.table());
-        if (integers != null) {
-            return RangeStep.overRows(output.rows(), width, (row, _) -> integers.copyRow(ids[row], out, row * width));
-        }
         if (op.table().kind() == Weight.Kind.MATRIX) {
-            PackedMatrix matrix = bench.matrix(op.table());
+            HeldMatrix matrix = bench.matrix(op.table());
             return RangeStep.overRows(output.rows(), width, (row, _) -> matrix.copyRow(ids[row], out, row * width));
         }
         // A reader has buffers of its own, so this is one task; it is a few copies for each token.

@@ -60,7 +60,7 @@ final class VectorCurves {
         }
     }
 
-    private static void gelu(float[] values, int count) {
+    static void gelu(float[] values, int count) {
         for (int i = 0; i < count; i += LANES) {
             FloatVector x = fromArray(FLOATS, values, i);
             FloatVector t = x.mul(x);
@@ -91,7 +91,7 @@ final class VectorCurves {
         divideByOnePlus(panel, rows * PANEL, spare);
     }
 
-    private static void negatedArguments(float[] values, int count, float linear, float cubic, float[] out) {
+    static void negatedArguments(float[] values, int count, float linear, float cubic, float[] out) {
         for (int i = 0; i < count; i += LANES) {
             FloatVector x = fromArray(FLOATS, values, i);
             FloatVector argument =
@@ -101,7 +101,7 @@ final class VectorCurves {
         }
     }
 
-    private static void divideByOnePlus(float[] values, int count, float[] terms) {
+    static void divideByOnePlus(float[] values, int count, float[] terms) {
         for (int i = 0; i < count; i += LANES) {
             fromArray(FLOATS, values, i).div(fromArray(FLOATS, terms, i).add(1)).intoArray(values, i);
         }

@@ -11,11 +11,11 @@ import jdk.incubator.vector.FloatVector;
 /**
  * Matrix products in fp32. A tile of sums stays in registers for the whole depth, and each step loads a few weights and
  * inputs for many multiply-adds. Each tile is a small method of its own: in a larger one the JIT may give up on keeping
- * vectors in registers, and allocate them.
+ * vectors in registers, and allocate them. A tile of no depth returns at once, which makes its {@link WarmUp} cheap.
  */
 final class VectorGemm {
     // AVX-512 and NEON have 32 registers; AVX2 has 16, too few for the wide tile's 24 sums and 5 operands.
-    private static final boolean WIDE_TILE =
+    static final boolean WIDE_TILE =
             LANES == 16 || System.getProperty("os.arch", "").equals("aarch64");
 
     private static final int LINE_FLOATS = 16;
@@ -80,13 +80,20 @@ final class VectorGemm {
             }
         }
         for (; row < rows; row++) {
+            if (LANES == 8) {
+                oneByEight(a, aAt + row * rowStride, step, depth, b, bAt, c, cAt + row * PANEL);
+                continue;
+            }
             for (int column = 0; column < PANEL; column += 4 * LANES) {
                 oneByFour(a, aAt + row * rowStride, step, depth, b, bAt + column, c, cAt + row * PANEL + column);
             }
         }
     }
 
-    private static void sixByFour(float[] a, int aAt, int rowStride, int depth, float[] b, int bAt, float[] c, int at) {
+    static void sixByFour(float[] a, int aAt, int rowStride, int depth, float[] b, int bAt, float[] c, int at) {
+        if (depth == 0) {
+            return;
+        }
         FloatVector c00 = fromArray(FLOATS, c, at);
         FloatVector c01 = fromArray(FLOATS, c, at + LANES);
         FloatVector c02 = fromArray(FLOATS, c, at + 2 * LANES);
@@ -173,7 +180,10 @@ final class VectorGemm {
         c53.intoArray(c, at + 5 * PANEL + 3 * LANES);
     }
 
-    private static void sixByTwo(float[] a, int aAt, int rowStride, int depth, float[] b, int bAt, float[] c, int at) {
+    static void sixByTwo(float[] a, int aAt, int rowStride, int depth, float[] b, int bAt, float[] c, int at) {
+        if (depth == 0) {
+            return;
+        }
         FloatVector c00 = fromArray(FLOATS, c, at);
         FloatVector c01 = fromArray(FLOATS, c, at + LANES);
         FloatVector c10 = fromArray(FLOATS, c, at + PANEL);
@@ -222,8 +232,11 @@ final class VectorGemm {
         c51.intoArray(c, at + 5 * PANEL + LANES);
     }
 
-    private static void fourByFour(
+    static void fourByFour(
             float[] a, int aAt, int rowStride, int step, int depth, float[] b, int bAt, float[] c, int at) {
+        if (depth == 0) {
+            return;
+        }
         FloatVector c00 = fromArray(FLOATS, c, at);
         FloatVector c01 = fromArray(FLOATS, c, at + LANES);
         FloatVector c02 = fromArray(FLOATS, c, at + 2 * LANES);
@@ -285,8 +298,11 @@ final class VectorGemm {
         c33.intoArray(c, at + 3 * PANEL + 3 * LANES);
     }
 
-    private static void fourByTwo(
+    static void fourByTwo(
             float[] a, int aAt, int rowStride, int step, int depth, float[] b, int bAt, float[] c, int at) {
+        if (depth == 0) {
+            return;
+        }
         FloatVector c00 = fromArray(FLOATS, c, at);
         FloatVector c01 = fromArray(FLOATS, c, at + LANES);
         FloatVector c10 = fromArray(FLOATS, c, at + PANEL);
@@ -338,5 +354,36 @@ final class VectorGemm {
         c1.intoArray(c, at + LANES);
         c2.intoArray(c, at + 2 * LANES);
         c3.intoArray(c, at + 3 * LANES);
+    }
+
+    /** A whole row of the panel in each step, so that decoding reads its weights once, and in order. */
+    private static void oneByEight(float[] a, int aAt, int step, int depth, float[] b, int bAt, float[] c, int at) {
+        FloatVector c0 = fromArray(FLOATS, c, at);
+        FloatVector c1 = fromArray(FLOATS, c, at + LANES);
+        FloatVector c2 = fromArray(FLOATS, c, at + 2 * LANES);
+        FloatVector c3 = fromArray(FLOATS, c, at + 3 * LANES);
+        FloatVector c4 = fromArray(FLOATS, c, at + 4 * LANES);
+        FloatVector c5 = fromArray(FLOATS, c, at + 5 * LANES);
+        FloatVector c6 = fromArray(FLOATS, c, at + 6 * LANES);
+        FloatVector c7 = fromArray(FLOATS, c, at + 7 * LANES);
+        for (int k = 0, one = Species.one; k < depth; k += one) {
+            FloatVector x = broadcast(FLOATS, a[aAt + k * step]);
+            c0 = x.fma(fromArray(FLOATS, b, bAt + k * PANEL), c0);
+            c1 = x.fma(fromArray(FLOATS, b, bAt + k * PANEL + LANES), c1);
+            c2 = x.fma(fromArray(FLOATS, b, bAt + k * PANEL + 2 * LANES), c2);
+            c3 = x.fma(fromArray(FLOATS, b, bAt + k * PANEL + 3 * LANES), c3);
+            c4 = x.fma(fromArray(FLOATS, b, bAt + k * PANEL + 4 * LANES), c4);
+            c5 = x.fma(fromArray(FLOATS, b, bAt + k * PANEL + 5 * LANES), c5);
+            c6 = x.fma(fromArray(FLOATS, b, bAt + k * PANEL + 6 * LANES), c6);
+            c7 = x.fma(fromArray(FLOATS, b, bAt + k * PANEL + 7 * LANES), c7);
+        }
+        c0.intoArray(c, at);
+        c1.intoArray(c, at + LANES);
+        c2.intoArray(c, at + 2 * LANES);
+        c3.intoArray(c, at + 3 * LANES);
+        c4.intoArray(c, at + 4 * LANES);
+        c5.intoArray(c, at + 5 * LANES);
+        c6.intoArray(c, at + 6 * LANES);
+        c7.intoArray(c, at + 7 * LANES);
     }
 }

@@ -70,7 +70,7 @@ final class VectorKernels implements Kernels {
         addColumns(panel, rows, sums);
     }
 
-    private static void addColumns(float[] panel, int rows, float[] sums) {
+    static void addColumns(float[] panel, int rows, float[] sums) {
         for (int i = 0; i < rows * PANEL; i += LANES) {
             fromArray(FLOATS, sums, i & (PANEL - 1))
                     .add(fromArray(FLOATS, panel, i))

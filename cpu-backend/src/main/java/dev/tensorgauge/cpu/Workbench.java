@@ -2,12 +2,12 @@ package dev.tensorgauge.cpu;
 
 import dev.tensorgauge.engine.backend.BufferPlan;
 import dev.tensorgauge.engine.backend.EncodedMatrix;
+import dev.tensorgauge.engine.backend.Encoding;
 import dev.tensorgauge.engine.graph.Tensor;
 import dev.tensorgauge.engine.graph.Weight;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 
 /** What the steps of one plan work with: its buffers, and its backend's weights and kernels. */
 final class Workbench {
@@ -28,8 +28,8 @@ final class Workbench {
         return backend.kernels();
     }
 
-    RowKernel rowKernel() {
-        return backend.rowKernel();
+    RowKernel rowKernel(Encoding encoding) {
+        return backend.rowKernel(encoding);
     }
 
     int threads() {
@@ -45,13 +45,8 @@ final class Workbench {
         return ints.computeIfAbsent(layout.bufferOf(tensor), buffer -> new int[layout.size(buffer)]);
     }
 
-    PackedMatrix matrix(Weight weight) {
-        return backend.held(weight, PackedMatrix.class);
-    }
-
-    @Nullable
-    IntegerMatrix integerMatrix(Weight weight) {
-        return backend.held(weight, Object.class) instanceof IntegerMatrix matrix ? matrix : null;
+    HeldMatrix matrix(Weight weight) {
+        return backend.held(weight, HeldMatrix.class);
     }
 
     /** For what one step of a node hands to the next. All nodes share it. */

@@ -49,7 +49,7 @@ class IntegerKernelChoiceTest {
     void eachObstacleIsNamedWithItsCureAndTheOutputsStayTheSame(@TempDir Path folder) throws IOException {
         assumeTrue(Files.readString(Path.of("/proc/cpuinfo")).contains(" avx2 "));
         String allowed = printedBy("w8a8", "--enable-native-access=ALL-UNNAMED");
-        assertThat(allowed).contains("w8a8-avx2").doesNotContain("Java kernels", "WARNING");
+        assertThat(allowed).contains("w8a8-avx").doesNotContain("Java kernels", "WARNING");
         String outputs = allowed.lines().toList().getLast();
         assertThat(outputs).matches("\\[-?\\d.*");
         assertThat(printedBy("w8a8", "--illegal-native-access=deny"))
@@ -67,7 +67,7 @@ class IntegerKernelChoiceTest {
 
     @Test
     void anotherPlatformGetsJava() {
-        IntegerKernelChoice choice = IntegerKernelChoice.choose("Mac OS X aarch64");
+        IntegerKernelChoice choice = IntegerKernelChoice.choose(NativeLibrary.load("Mac OS X aarch64"));
         assertThat(choice.kernels()).isInstanceOf(JavaIntegerKernels.class);
         assertThat(choice.fallback()).contains("this is Mac OS X aarch64; use int8 here");
     }

@@ -24,6 +24,7 @@ import java.util.Arrays;
 import java.util.Random;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -31,8 +32,18 @@ import org.junit.jupiter.params.provider.MethodSource;
 class IntegerKernelsTest {
     private final Random random = new Random(1);
 
+    /** Java's, and every native kind that this processor runs. tools/check-emulated.sh sees to the others. */
     static Stream<IntegerKernels> kernels() {
-        return Stream.of(new JavaIntegerKernels(), IntegerKernelChoice.current().kernels());
+        Stream<IntegerKernels> natives = NativeLibrary.CURRENT instanceof NativeLibrary.Loaded library
+                ? library.instructionSets().stream().map(name -> new NativeIntegerKernels(library, name))
+                : Stream.empty();
+        return Stream.concat(Stream.of(RecordingKernels.ifAsked(new JavaIntegerKernels())), natives);
+    }
+
+    @Test
+    @EnabledIfSystemProperty(named = "expected.integers", matches = ".+")
+    void theKernelsAreThoseThatThisProcessorShouldGet() {
+        assertThat(IntegerKernelChoice.current().compute()).isEqualTo(System.getProperty("expected.integers"));
     }
 
     private static Weight weight(int outputs, int depth) {
@@ -114,18 +125,18 @@ class IntegerKernelsTest {
         }
     }
 
-    @Test
-    void theChosenKernelsGiveJavasBitsAtEveryMagnitude() {
+    @ParameterizedTest
+    @MethodSource("kernels")
+    void allGiveJavasBitsAtEveryMagnitudeAndCountOfRows(IntegerKernels kernels) {
         Weight weight = weight(64, 96);
         IntegerMatrix matrix = new IntegerMatrix(weight, encoded(weight, Rounding.BOUNDED));
         for (int exponent = -140; exponent <= 70; exponent += 5) {
-            float[] x = new float[11 * 96];
+            float[] x = new float[(1 + random.nextInt(11)) * 96];
             fill(x);
             for (int i = 0; i < x.length; i++) {
                 x[i] = Math.scalb(x[i], exponent);
             }
-            assertThat(product(IntegerKernelChoice.current().kernels(), x, matrix))
-                    .containsExactly(product(new JavaIntegerKernels(), x, matrix));
+            assertThat(product(kernels, x, matrix)).containsExactly(product(new JavaIntegerKernels(), x, matrix));
         }
     }
 
@@ -169,14 +180,14 @@ class IntegerKernelsTest {
     @ParameterizedTest
     @MethodSource("kernels")
     void whatLiesOutsideAnArrayIsRefused(IntegerKernels kernels) {
-        assertThatIndexOutOfBoundsException().isThrownBy(() -> kernels.quantize(new float[32], 1, 1, new int[10], 0));
+        assertThatIndexOutOfBoundsException().isThrownBy(() -> kernels.quantize(new float[32], 1, 1, new int[11], 0));
         assertThatIndexOutOfBoundsException().isThrownBy(() -> kernels.quantize(new float[32], 0, 1, new int[8], 0));
         assertThatIndexOutOfBoundsException()
-                .isThrownBy(() -> kernels.multiply(new int[10], -1, 1, 1, new int[544], 0, new float[64]));
+                .isThrownBy(() -> kernels.multiply(new int[11], -1, 1, 1, new int[544], 0, new float[64]));
         assertThatIndexOutOfBoundsException()
-                .isThrownBy(() -> kernels.multiply(new int[10], 0, 1, 1, new int[543], 0, new float[64]));
+                .isThrownBy(() -> kernels.multiply(new int[11], 0, 1, 1, new int[543], 0, new float[64]));
         assertThatIndexOutOfBoundsException()
-                .isThrownBy(() -> kernels.multiply(new int[10], 0, 1, 1, new int[544], 0, new float[63]));
+                .isThrownBy(() -> kernels.multiply(new int[11], 0, 1, 1, new int[544], 0, new float[63]));
     }
 
     @Test

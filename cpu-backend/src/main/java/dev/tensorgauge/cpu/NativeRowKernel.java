@@ -1,0 +1,51 @@
+package dev.tensorgauge.cpu;
+
+import static java.lang.foreign.ValueLayout.ADDRESS;
+import static java.lang.foreign.ValueLayout.JAVA_INT;
+
+import dev.tensorgauge.engine.backend.Encoding;
+import java.lang.foreign.MemorySegment;
+import java.lang.invoke.MethodHandle;
+import java.util.Objects;
+
+/** Calls the C kernel for decoding, which needs AVX2. The C code checks nothing, so every bound is checked here. */
+final class NativeRowKernel implements RowKernel {
+    private static final MethodHandle MULTIPLY_ROW =
+            NativeLibrary.callOnHeap(ADDRESS, JAVA_INT, JAVA_INT, ADDRESS, JAVA_INT, ADDRESS);
+
+    private final MemorySegment multiplyRow;
+
+    NativeRowKernel(NativeLibrary.Loaded library) {
+        multiplyRow = library.functions().findOrThrow("multiply_row");
+    }
+
+    @Override
+    public void multiplyEncoded(float[] x, int depth, Encoding encoding, int[] words, int at, float[] sums) {
+        long blocks = Math.ceilDiv(depth, Encoding.BLOCK);
+        Objects.checkFromIndexSize(0, blocks * Encoding.BLOCK + (encoding == Encoding.INT4 ? blocks : 0), x.length);
+        Objects.checkFromIndexSize(at, blocks * PanelLayout.blockWords(encoding), words.length);
+        Objects.checkFromIndexSize(0, Kernels.PANEL, sums.length);
+        try {
+            MULTIPLY_ROW.invokeExact(
+                    multiplyRow,
+                    MemorySegment.ofArray(x),
+                    depth,
+                    code(encoding),
+                    MemorySegment.ofArray(words),
+                    at,
+                    MemorySegment.ofArray(sums));
+        } catch (Throwable e) {
+            throw NativeLibrary.failed(e);
+        }
+    }
+
+    private static int code(Encoding encoding) {
+        return switch (encoding) {
+            case FP16 -> 0;
+            case BF16 -> 1;
+            case INT8 -> 2;
+            case INT4 -> 3;
+            case FP32 -> throw new AssertionError(encoding);
+        };
+    }
+}

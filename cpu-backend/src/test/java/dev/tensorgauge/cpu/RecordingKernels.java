@@ -1,0 +1,53 @@
+package dev.tensorgauge.cpu;
+
+import static java.nio.file.StandardOpenOption.APPEND;
+import static java.nio.file.StandardOpenOption.CREATE;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.stream.IntStream;
+
+/** Writes down each call and its result, for src/test/emulator/replay.c to make again where no JVM runs. */
+record RecordingKernels(IntegerKernels kernels, Path file) implements IntegerKernels {
+    static IntegerKernels ifAsked(IntegerKernels kernels) {
+        String file = System.getProperty("record.calls");
+        return file == null ? kernels : new RecordingKernels(kernels, Path.of(file));
+    }
+
+    @Override
+    public void quantize(float[] x, int xAt, int blocks, int[] inputs, int inputsAt) {
+        kernels.quantize(x, xAt, blocks, inputs, inputsAt);
+        append(new int[] {1, 1, blocks, xAt, inputsAt}, bits(x), inputs);
+    }
+
+    @Override
+    public void multiply(int[] inputs, int inputsAt, int rows, int blocks, int[] words, int wordsAt, float[] sums) {
+        int[] before = bits(sums);
+        kernels.multiply(inputs, inputsAt, rows, blocks, words, wordsAt, sums);
+        append(new int[] {2, rows, blocks, inputsAt, wordsAt}, inputs, words, before, bits(sums));
+    }
+
+    private static int[] bits(float[] values) {
+        return IntStream.range(0, values.length)
+                .map(i -> Float.floatToIntBits(values[i]))
+                .toArray();
+    }
+
+    /** Each array follows its length. */
+    private void append(int[]... arrays) {
+        for (int[] array : arrays) {
+            ByteBuffer bytes =
+                    ByteBuffer.allocate(Integer.BYTES * (1 + array.length)).order(ByteOrder.LITTLE_ENDIAN);
+            bytes.asIntBuffer().put(array.length).put(array);
+            try {
+                Files.write(file, bytes.array(), CREATE, APPEND);
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        }
+    }
+}
