@@ -26,6 +26,9 @@
     <module>integrations/junit</module>
     <module>integrations/micrometer</module>
     <module>integrations/spark</module>
+    <module>integrations/djl</module>
+    <module>integrations/mlflow</module>
+    <module>integrations/maven-plugin</module>
     <module>cli</module>
     <module>examples</module>
     <module>benchmarks</module>
@@ -36,6 +39,9 @@
     <maven.compiler.release>25</maven.compiler.release>
     <javadoc.options/>
     <assertj.version>3.27.7</assertj.version>
+    <!-- The last with PyTorch's JNI library on Maven Central, and the PyTorch that it binds. -->
+    <djl.version>0.36.0</djl.version>
+    <pytorch.version>2.7.1</pytorch.version>
     <micrometer.version>1.17.3</micrometer.version>
     <!-- The last whose start sends no telemetry; see the onnxruntime module's Telemetry. -->
     <onnxruntime.version>1.28.0</onnxruntime.version>

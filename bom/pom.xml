@@ -56,6 +56,16 @@
         <artifactId>tensorgauge-spark</artifactId>
         <version>${project.version}</version>
       </dependency>
+      <dependency>
+        <groupId>dev.tensorgauge</groupId>
+        <artifactId>tensorgauge-djl</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.tensorgauge</groupId>
+        <artifactId>tensorgauge-mlflow</artifactId>
+        <version>${project.version}</version>
+      </dependency>
     </dependencies>
   </dependencyManagement>
 

@@ -16,10 +16,17 @@
   </properties>
 
   <dependencies>
+    <!-- Jackson 2 and 3 share one jar of annotations, and each needs at least that of its own day. So these are the
+         newest annotations, which suit any host, and a long-term release of Jackson 2, which Jackson 3.0's suit. -->
     <dependency>
       <groupId>com.fasterxml.jackson.core</groupId>
       <artifactId>jackson-databind</artifactId>
-      <version>2.22.4</version>
+      <version>2.18.12</version>
+    </dependency>
+    <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-annotations</artifactId>
+      <version>2.23</version>
     </dependency>
     <dependency>
       <groupId>org.hdrhistogram</groupId>
@@ -87,6 +94,31 @@
                     <org.codehaus.plexus.components.io.filemappers.FlattenFileMapper/>
                   </fileMappers>
                 </artifactItem>
+              </artifactItems>
+            </configuration>
+          </execution>
+          <!-- What hosts pin, for HostJacksonTest. -->
+          <execution>
+            <id>jacksons</id>
+            <phase>generate-test-resources</phase>
+            <goals>
+              <goal>copy</goal>
+            </goals>
+            <configuration>
+              <outputDirectory>${project.build.directory}/jacksons</outputDirectory>
+              <artifactItems>
+                <artifactItem><groupId>com.fasterxml.jackson.core</groupId><artifactId>jackson-annotations</artifactId><version>2.12.7</version></artifactItem>
+                <artifactItem><groupId>com.fasterxml.jackson.core</groupId><artifactId>jackson-core</artifactId><version>2.12.7</version></artifactItem>
+                <artifactItem><groupId>com.fasterxml.jackson.core</groupId><artifactId>jackson-databind</artifactId><version>2.12.7.2</version></artifactItem>
+                <artifactItem><groupId>com.fasterxml.jackson.core</groupId><artifactId>jackson-annotations</artifactId><version>2.13.5</version></artifactItem>
+                <artifactItem><groupId>com.fasterxml.jackson.core</groupId><artifactId>jackson-core</artifactId><version>2.13.5</version></artifactItem>
+                <artifactItem><groupId>com.fasterxml.jackson.core</groupId><artifactId>jackson-databind</artifactId><version>2.13.5</version></artifactItem>
+                <artifactItem><groupId>com.fasterxml.jackson.core</groupId><artifactId>jackson-annotations</artifactId><version>2.23</version></artifactItem>
+                <artifactItem><groupId>com.fasterxml.jackson.core</groupId><artifactId>jackson-core</artifactId><version>2.23.0</version></artifactItem>
+                <artifactItem><groupId>com.fasterxml.jackson.core</groupId><artifactId>jackson-databind</artifactId><version>2.23.0</version></artifactItem>
+                <artifactItem><groupId>com.fasterxml.jackson.core</groupId><artifactId>jackson-annotations</artifactId><version>2.20</version></artifactItem>
+                <artifactItem><groupId>tools.jackson.core</groupId><artifactId>jackson-core</artifactId><version>3.0.0</version></artifactItem>
+                <artifactItem><groupId>tools.jackson.core</groupId><artifactId>jackson-databind</artifactId><version>3.0.0</version></artifactItem>
               </artifactItems>
             </configuration>
           </execution>

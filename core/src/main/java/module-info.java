@@ -28,7 +28,10 @@ module dev.tensorgauge.core {
             dev.tensorgauge.cuda,
             dev.tensorgauge.tokenizers,
             dev.tensorgauge.onnx,
+            dev.tensorgauge.djl,
             dev.tensorgauge.micrometer,
+            dev.tensorgauge.mlflow,
+            dev.tensorgauge.openai,
             dev.tensorgauge.spark;
 
     opens dev.tensorgauge.harness.measure to
@@ -42,6 +45,8 @@ module dev.tensorgauge.core {
     opens dev.tensorgauge.internal to
             com.fasterxml.jackson.databind;
     opens dev.tensorgauge.model to
+            com.fasterxml.jackson.databind;
+    opens dev.tensorgauge.monitor to
             com.fasterxml.jackson.databind;
     opens dev.tensorgauge.quality to
             com.fasterxml.jackson.databind;

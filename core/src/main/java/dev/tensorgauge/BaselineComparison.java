@@ -12,6 +12,7 @@ import dev.tensorgauge.report.Change;
 import dev.tensorgauge.report.ComparisonReport;
 import dev.tensorgauge.report.Latency;
 import dev.tensorgauge.report.Memory;
+import dev.tensorgauge.report.Provenance;
 import dev.tensorgauge.report.Report;
 import dev.tensorgauge.report.Result;
 import dev.tensorgauge.report.Status;
@@ -122,6 +123,9 @@ public final class BaselineComparison {
                                         .count());
         Set<String> warnings = new LinkedHashSet<>(
                 Comparability.environmentDifferences(baseline.environment(), candidate.environment()));
+        baseline.provenance()
+                .differences(candidate.provenance())
+                .forEach(difference -> warnings.add(difference + ", so not only the code may have moved the figures"));
         List<Change> changes = new ArrayList<>();
         List<Match> matches = new ArrayList<>();
         for (Result old : before) {
@@ -186,12 +190,17 @@ public final class BaselineComparison {
                 "stored reports; variation between runs from forks, or else taken as %.0f%%; intervals hold for all rows together",
                 100 * runVariation);
         return new ComparisonReport(
-                "baseline of " + baseline.timestamp(),
-                "run of " + candidate.timestamp(),
+                "baseline of " + when(baseline),
+                "run of " + when(candidate),
                 figures.threshold(),
                 method,
                 changes,
                 List.copyOf(warnings));
+    }
+
+    private static String when(Report report) {
+        Provenance.Commit commit = report.provenance().commit();
+        return report.timestamp() + (commit == null ? "" : " at " + commit);
     }
 
     /** A row of both reports, and its figures other than the median. */

@@ -25,6 +25,7 @@ import dev.tensorgauge.run.Metric;
 import dev.tensorgauge.run.RunListener;
 import dev.tensorgauge.run.StoppingRule;
 import java.lang.reflect.Array;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -64,6 +65,7 @@ public abstract sealed class RunBuilder<B extends RunBuilder<B>> permits Benchma
     private @Nullable Duration timeBudget;
     private @Nullable Duration timeout;
     private @Nullable Path journal;
+    private @Nullable Path project;
     private Pooling pooling = Pooling.USUAL;
     private long seed = 42;
     private NanoClock clock = NanoClock.SYSTEM;
@@ -245,6 +247,15 @@ public abstract sealed class RunBuilder<B extends RunBuilder<B>> permits Benchma
         return self();
     }
 
+    /** A folder in the git checkout whose commit the report names; by default the working folder. */
+    public B project(Path folder) {
+        if (!Files.isDirectory(folder)) {
+            throw new IllegalArgumentException(folder + " is not a folder; give one in your project's checkout");
+        }
+        project = folder;
+        return self();
+    }
+
     /** The seed of inputs, arrival times and samples of data. */
     public B seed(long seed) {
         this.seed = seed;
@@ -304,7 +315,7 @@ public abstract sealed class RunBuilder<B extends RunBuilder<B>> permits Benchma
 
     Conduct conduct(@Nullable StoppingRule warmupRule, @Nullable StoppingRule measurementRule) {
         Hooks hooks = new Hooks(clock, warmupRule, measurementRule);
-        return new Conduct(hooks, takesTurns, forks, forkOptions, timeBudget, journal, List.copyOf(listeners));
+        return new Conduct(hooks, takesTurns, forks, forkOptions, timeBudget, journal, project, List.copyOf(listeners));
     }
 
     double speedThreshold() {

@@ -1,8 +1,10 @@
 package dev.tensorgauge.benchmarks;
 
 import dev.tensorgauge.internal.Units;
+import dev.tensorgauge.monitor.TrainingMonitor;
 import dev.tensorgauge.profile.LatencyProfiler;
 import dev.tensorgauge.profile.Section;
+import dev.tensorgauge.profile.Span;
 import io.micrometer.core.instrument.Timer;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.lang.management.ManagementFactory;
@@ -12,6 +14,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.Mode;
 import org.openjdk.jmh.annotations.Scope;
@@ -25,6 +28,41 @@ public class ProfilerCost {
     private final Section section = new LatencyProfiler().section("kept");
     private final Section disabled = LatencyProfiler.disabled().section("kept");
     private final Timer timer = new SimpleMeterRegistry().timer("kept");
+
+    private final TrainingMonitor monitor = TrainingMonitor.builder().build();
+    private final Section forward = monitor.section("forward");
+    private final Section backward = monitor.section("backward");
+    private final Section optimizer = monitor.section("optimizer");
+    private double loss = 1;
+
+    @Benchmark
+    public void trainingStep() {
+        try (Span _ = monitor.step(32)) {
+            forward.time().close();
+            backward.time().close();
+            optimizer.time().close();
+            loss *= 0.9999999;
+            monitor.record("loss", loss);
+        }
+    }
+
+    static void ofTheMonitor() throws Exception {
+        Rounds rounds = Rounds.of(Stream.of("trainingStep", "twoClockReads")
+                .<Rounds.Side>map(method -> () -> Jmh.run(Jmh.brief(ProfilerCost.class, method, Mode.AverageTime))
+                        .getPrimaryResult()
+                        .getScore())
+                .toArray(Rounds.Side[]::new));
+        System.out.println(Units.format(
+                "a step with three sections and a metric %.0f ns; two readings of the clock %.1f ns",
+                rounds.median(0), rounds.median(1)));
+        ProfilerCost loop = new ProfilerCost();
+        for (int millions = 1; millions <= 10; millions++) {
+            IntStream.range(0, 1_000_000).forEach(_ -> loop.trainingStep());
+            if (millions == 1 || millions % 5 == 0) {
+                printLive(loop.forward, "steps");
+            }
+        }
+    }
 
     @Benchmark
     public long twoClockReads() {

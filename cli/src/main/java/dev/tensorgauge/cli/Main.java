@@ -23,6 +23,7 @@ import picocli.CommandLine.Option;
             CompareCommand.class,
             GateCommand.class,
             ReportCommand.class,
+            HistoryCommand.class,
             DoctorCommand.class
         },
         mixinStandardHelpOptions = true,

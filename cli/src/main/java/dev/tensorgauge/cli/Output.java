@@ -68,7 +68,7 @@ final class Output {
         return writer;
     }
 
-    private void emit(String formatted, Supplier<String> table) {
+    void emit(String formatted, Supplier<String> table) {
         if (file == null) {
             print(formatted);
             return;

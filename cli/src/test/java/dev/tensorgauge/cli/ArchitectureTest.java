@@ -4,11 +4,16 @@ import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.tngtech.archunit.core.domain.JavaAccess;
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import java.lang.reflect.Executable;
 import java.lang.reflect.Modifier;
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -90,5 +95,30 @@ class ArchitectureTest {
 
     private static boolean isPublic(Class<?> type) {
         return type == null || (Modifier.isPublic(type.getModifiers()) && isPublic(type.getEnclosingClass()));
+    }
+
+    @Test
+    void nothingCallsAJacksonNewerThanTheOldestThatWeName() throws Exception {
+        List<URL> jars = new ArrayList<>();
+        for (String jar : List.of("annotations-2.12.7", "core-2.12.7", "databind-2.12.7.2")) {
+            jars.add(Path.of("../core/target/jacksons/jackson-" + jar + ".jar")
+                    .toUri()
+                    .toURL());
+        }
+        try (URLClassLoader oldest = new URLClassLoader(jars.toArray(URL[]::new), null)) {
+            assertThat(CLASSES.stream()
+                            .flatMap(type -> type.getAccessesFromSelf().stream())
+                            .map(JavaAccess::getTarget)
+                            .filter(target -> target.getOwner().getName().startsWith("com.fasterxml")))
+                    .isNotEmpty()
+                    .allSatisfy(target -> {
+                        Class<?> owner = oldest.loadClass(target.getOwner().getName());
+                        assertThat(Stream.of(owner.getMethods(), owner.getDeclaredMethods(), owner.getFields())
+                                        .flatMap(Stream::of)
+                                        .anyMatch(member -> target.getName().matches("<init>|" + member.getName())))
+                                .as(target.getFullName())
+                                .isTrue();
+                    });
+        }
     }
 }

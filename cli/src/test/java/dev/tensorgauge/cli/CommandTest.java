@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.tensorgauge.engine.kit.Tiny;
+import dev.tensorgauge.internal.Json;
 import dev.tensorgauge.report.Report;
 import dev.tensorgauge.report.Result;
 import dev.tensorgauge.report.Summary;
@@ -33,8 +34,7 @@ class CommandTest {
         JsonNode report = Run.of("bench tiny:bert --precisions FP32, Int8 --threads 1 --accuracy -f JSON" + BRIEFLY)
                 .expect(0)
                 .json();
-        assertThat(report.path("results")
-                        .valueStream()
+        assertThat(Json.items(report.path("results"))
                         .map(row -> row.path("precision").asText() + " " + row.path("batch_size")))
                 .containsExactly("fp32 1", "fp32 8", "fp32 32", "int8 1", "int8 8", "int8 32");
         assertThat(report.path("format_version").asInt()).isEqualTo(1);

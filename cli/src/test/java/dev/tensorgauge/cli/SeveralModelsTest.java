@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.tensorgauge.Benchmark;
+import dev.tensorgauge.internal.Json;
 import dev.tensorgauge.model.Model;
 import dev.tensorgauge.model.ModelFactory;
 import java.io.IOException;
@@ -45,8 +46,7 @@ public class SeveralModelsTest {
                         + BRIEFLY)
                 .expect(0)
                 .json();
-        assertThat(report.path("results")
-                        .valueStream()
+        assertThat(Json.items(report.path("results"))
                         .map(row -> String.join(
                                 " ",
                                 row.path("model").asText(),
@@ -77,7 +77,7 @@ public class SeveralModelsTest {
         JsonNode changes = Run.of("compare {} {} --figures mean,allocation -f json", before, after)
                 .json()
                 .path("changes");
-        assertThat(changes.valueStream().map(change -> change.path("figure").asText()))
+        assertThat(Json.items(changes).map(change -> change.path("figure").asText()))
                 .containsExactly("mean", "allocation");
         assertThat(changes).allMatch(change -> change.path("ratio").isNumber());
     }
@@ -87,9 +87,7 @@ public class SeveralModelsTest {
     void aGateFailsOnChangedOutputs() {
         Run run = Run.of("gate " + SUM + " " + SUM + ":oneMore --check-outputs 0 --pairs 5 -f json")
                 .expect(1);
-        assertThat(run.json()
-                        .path("changes")
-                        .valueStream()
+        assertThat(Json.items(run.json().path("changes"))
                         .filter(change -> change.path("figure").asText().equals("outputs")))
                 .singleElement()
                 .matches(change -> change.path("verdict").asText().equals("worse"));

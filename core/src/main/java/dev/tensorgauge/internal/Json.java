@@ -5,8 +5,6 @@ import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
-import com.fasterxml.jackson.core.StreamReadConstraints;
-import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
@@ -27,10 +25,14 @@ import java.io.UncheckedIOException;
 import java.nio.charset.Charset;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
 
-/** The one JSON dialect of stored files: snake_case records, explicit nulls, and a format version. */
+/**
+ * The one JSON dialect of stored files: snake_case records, explicit nulls, and a format version. A host may pin any
+ * Jackson from 2.12 on, so nothing newer is called.
+ */
 public final class Json {
     private static final int MAX_DEPTH = 64;
 
@@ -38,14 +40,13 @@ public final class Json {
     private static final int HEAP_PER_VALUE = 160;
     private static final JsonFactory PARSERS = JsonFactory.builder()
             .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)
-            .streamReadConstraints(
-                    StreamReadConstraints.builder().maxNestingDepth(MAX_DEPTH).build())
             .build();
 
     /** Started only when a record is first read or written. */
     private static final class Binding {
         static final ObjectMapper MAPPER = JsonMapper.builder()
                 .propertyNamingStrategy(PropertyNamingStrategies.SNAKE_CASE)
+                .annotationIntrospector(new RecordNames())
                 .disable(MapperFeature.AUTO_DETECT_IS_GETTERS)
                 .enable(SerializationFeature.WRITE_ENUMS_USING_TO_STRING)
                 .enable(DeserializationFeature.READ_ENUMS_USING_TO_STRING)
@@ -102,6 +103,13 @@ public final class Json {
         return StreamSupport.stream(array.spliterator(), false);
     }
 
+    /** And its own for this in 2.15. */
+    public static List<Map.Entry<String, JsonNode>> fields(JsonNode object) {
+        List<Map.Entry<String, JsonNode>> fields = new ArrayList<>();
+        object.fieldNames().forEachRemaining(name -> fields.add(Map.entry(name, object.path(name))));
+        return fields;
+    }
+
     /** Parses text; {@code what} names it in errors. */
     public static JsonNode parse(String json, String what) {
         return single(parseAll(json, false, what), what);
@@ -138,15 +146,14 @@ public final class Json {
             parser.configure(JsonParser.Feature.STRICT_DUPLICATE_DETECTION, strict);
             List<JsonNode> values = new ArrayList<>();
             while (parser.nextToken() != null) {
-                values.add(value(parser));
+                values.add(value(parser, 1, what));
             }
             return values;
-        } catch (StreamConstraintsException e) {
-            throw new IllegalArgumentException(
-                    what + " is past a limit on JSON (" + brief(e).replaceAll(", from `.*`", "")
-                            + "); check that it is the right file",
-                    e);
         } catch (JsonProcessingException e) {
+            // By its name, since Jackson has that class and its limits only from 2.15.
+            if (e.getClass().getSimpleName().equals("StreamConstraintsException")) {
+                throw pastALimit(what, brief(e).replaceAll(", from `.*`", ""));
+            }
             String line =
                     e.getLocation() == null ? "" : " at line " + e.getLocation().getLineNr();
             throw new IllegalArgumentException(
@@ -156,25 +163,33 @@ public final class Json {
         }
     }
 
+    private static IllegalArgumentException pastALimit(String what, String limit) {
+        return new IllegalArgumentException(
+                what + " is past a limit on JSON (" + limit + "); check that it is the right file");
+    }
+
     /**
      * Builds the value that the parser stands on. The mapper could, but starting it takes longer than loading a small
      * model.
      */
-    private static JsonNode value(JsonParser parser) throws IOException {
+    private static JsonNode value(JsonParser parser, int depth, String what) throws IOException {
+        if (depth > MAX_DEPTH && parser.currentToken().isStructStart()) {
+            throw pastALimit(what, "its nesting depth is over " + MAX_DEPTH);
+        }
         JsonNodeFactory nodes = JsonNodeFactory.instance;
         return switch (parser.currentToken()) {
             case START_OBJECT -> {
                 ObjectNode object = nodes.objectNode();
                 for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
                     parser.nextToken();
-                    object.set(name, value(parser));
+                    object.set(name, value(parser, depth + 1, what));
                 }
                 yield object;
             }
             case START_ARRAY -> {
                 ArrayNode array = nodes.arrayNode();
                 while (parser.nextToken() != JsonToken.END_ARRAY) {
-                    array.add(value(parser));
+                    array.add(value(parser, depth + 1, what));
                 }
                 yield array;
             }

@@ -9,10 +9,14 @@ import java.lang.management.CompilationMXBean;
 import java.lang.management.GarbageCollectorMXBean;
 import java.lang.management.ManagementFactory;
 import java.lang.management.MemoryMXBean;
+import java.lang.management.MemoryPoolMXBean;
+import java.lang.management.MemoryType;
 import java.lang.management.MemoryUsage;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** What the running JVM tells about itself. */
@@ -117,6 +121,18 @@ public final class Jvm {
         MemoryMXBean memory = ManagementFactory.getMemoryMXBean();
         Long all = nativeCommittedBytes(Host.resident(), memory.getHeapMemoryUsage(), memory.getNonHeapMemoryUsage());
         return all == null ? null : all - Host.threadStackBytes();
+    }
+
+    /** The most native memory that so much compiling may leave taken. The JIT keeps its scratch space for a while. */
+    public static long mostBytesOfTheJit(long compileMillis) {
+        return Math.min(128L << 20, Math.max(0, compileMillis) * (32L << 10));
+    }
+
+    public static Set<String> heapPools() {
+        return ManagementFactory.getMemoryPoolMXBeans().stream()
+                .filter(pool -> pool.getType() == MemoryType.HEAP)
+                .map(MemoryPoolMXBean::getName)
+                .collect(Collectors.toSet());
     }
 
     /** ZGC did, until it had generations. */

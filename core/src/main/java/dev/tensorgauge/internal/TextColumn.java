@@ -85,7 +85,7 @@ public record TextColumn(List<String> texts, String source) {
             JsonNode text = record;
             if (record.isObject()) {
                 List<String> names =
-                        record.properties().stream().map(Map.Entry::getKey).toList();
+                        Json.fields(record).stream().map(Map.Entry::getKey).toList();
                 int index = indexOf(wanted, names);
                 if (index < 0 && !(anyLoneField && names.size() == 1)) {
                     throw noSuchColumn(where, names, wanted);

@@ -73,4 +73,9 @@ abstract class ForwardingModel implements Model, PrecisionMenu {
     public void check(Variant variant, Shape shape) {
         model.check(variant, shape);
     }
+
+    @Override
+    public Optional<ModelOrigin> origin() {
+        return model.origin();
+    }
 }

@@ -68,6 +68,11 @@ public interface Model {
     /** Throws {@link IllegalArgumentException}, before anything is loaded, if the model can't run so. */
     default void check(Variant variant, Shape shape) {}
 
+    /** Which weights it has, for the report. A run asks once, when it has measured the model. */
+    default Optional<ModelOrigin> origin() {
+        return Optional.empty();
+    }
+
     /** How a fresh JVM rebuilds this model; without one, the model can't be forked. */
     default Optional<ModelRecipe> recipe() {
         return Optional.empty();

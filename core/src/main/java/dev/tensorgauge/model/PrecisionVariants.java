@@ -2,6 +2,7 @@ package dev.tensorgauge.model;
 
 import dev.tensorgauge.internal.PrecisionMenu;
 import dev.tensorgauge.internal.Require;
+import dev.tensorgauge.internal.Sha256;
 import dev.tensorgauge.profile.LoadProfile;
 import java.util.Comparator;
 import java.util.EnumSet;
@@ -48,6 +49,20 @@ final class PrecisionVariants implements Model, PrecisionMenu {
     @Override
     public Optional<Skill> skill() {
         return modelFor(Variant.DEFAULT).skill();
+    }
+
+    @Override
+    public Optional<ModelOrigin> origin() {
+        List<ModelOrigin> origins = models.values().stream()
+                .flatMap(model -> model.origin().stream())
+                .toList();
+        List<String> hashes = origins.stream()
+                .flatMap(origin -> Stream.ofNullable(origin.weightsSha256()))
+                .toList();
+        return origins.stream()
+                .findFirst()
+                .map(first -> new ModelOrigin(
+                        first.revision(), hashes.isEmpty() ? null : Sha256.combined(hashes), first.inputsSha256()));
     }
 
     @Override

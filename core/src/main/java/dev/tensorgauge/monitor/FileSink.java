@@ -10,11 +10,13 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.Objects;
 
-/** A sink that writes whole records to a file, so that a killed process leaves no half of one behind. */
+/** A sink that writes whole records to a file, so that neither a killed process nor a full disk leaves half of one behind. */
 abstract class FileSink implements Sink {
-    private static final int WRITE_ABOVE = 1 << 16;
+    // More than a monitor gives it between two flushes, which are thus whole or nothing.
+    private static final int WRITE_ABOVE = 1 << 24;
 
-    final FileChannel file;
+    private final FileChannel file;
+    final boolean isRegular;
     private final ByteArrayOutputStream pending = new ByteArrayOutputStream();
 
     FileSink(Path path, StandardOpenOption mode) throws IOException {
@@ -23,6 +25,7 @@ abstract class FileSink implements Sink {
             Files.createDirectories(folder);
         }
         file = FileChannel.open(path, StandardOpenOption.CREATE, StandardOpenOption.WRITE, mode);
+        isRegular = Files.isRegularFile(path);
     }
 
     final void append(byte[] record) throws IOException {
@@ -50,11 +53,25 @@ abstract class FileSink implements Sink {
         pending.writeBytes(trailer);
         ByteBuffer bytes = ByteBuffer.wrap(pending.toByteArray());
         pending.reset();
+        // A pipe has no position, and nothing can be taken back from it.
+        long start = isRegular ? file.position() : 0;
+        try {
+            write(bytes, trailer.length);
+        } catch (IOException e) {
+            if (isRegular && bytes.position() > 0) {
+                file.truncate(start);
+                write(ByteBuffer.wrap(trailer), trailer.length);
+            }
+            throw e;
+        }
+    }
+
+    private void write(ByteBuffer bytes, int trailerLength) throws IOException {
         while (bytes.hasRemaining()) {
             file.write(bytes);
         }
-        if (trailer.length > 0) {
-            file.position(file.position() - trailer.length);
+        if (trailerLength > 0) {
+            file.position(file.position() - trailerLength);
         }
     }
 

@@ -104,7 +104,7 @@ public record MetricSnapshot(
 
     @Override
     public String toString() {
-        return key + " " + Units.number(latest()) + " " + trend()
+        return key + " " + Units.number(latest()) + (Double.isFinite(latest()) ? " " + trend() : "")
                 + (firstNonFinite == null
                         ? ""
                         : " (" + firstNonFinite.value() + " at step " + firstNonFinite.step() + ")");

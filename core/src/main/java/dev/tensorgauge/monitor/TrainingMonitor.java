@@ -1,12 +1,9 @@
 package dev.tensorgauge.monitor;
 
 import dev.tensorgauge.internal.Require;
-import dev.tensorgauge.internal.StatusLine;
 import dev.tensorgauge.internal.Ticker;
-import dev.tensorgauge.internal.Units;
 import dev.tensorgauge.profile.DeviceProbe;
 import dev.tensorgauge.profile.LatencyProfiler;
-import dev.tensorgauge.profile.LatencySnapshot;
 import dev.tensorgauge.profile.NanoClock;
 import dev.tensorgauge.profile.Section;
 import dev.tensorgauge.profile.Span;
@@ -15,24 +12,20 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
-import java.util.Comparator;
-import java.util.Deque;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.StringJoiner;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ConcurrentLinkedDeque;
-import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Follows a training loop: its steps, where their time goes, and its metrics. Thread-safe, with bounded memory.
+ * Follows a training loop: its steps, where their time goes and its metrics, and says {@linkplain Finding what is wrong}.
+ * Thread-safe, with bounded memory.
  *
  * <pre>{@code
  * try (TrainingMonitor monitor = TrainingMonitor.builder().sink(Sink.tensorBoard(logs)).liveLine().build()) {
@@ -47,41 +40,49 @@ public final class TrainingMonitor implements AutoCloseable {
     public static final String STEP = "step";
 
     private static final int MOST_METRICS = 1000;
-    private static final int MOST_OPEN_STEPS = 128;
     private static final int MOST_WARNINGS = 100;
-    private static final Duration CLOSING_PATIENCE = Duration.ofSeconds(5);
 
     private final NanoClock clock;
     private final int window;
+    private final String name;
+    private final Map<String, String> hyperparameters;
     private final LatencyProfiler profiler;
     private final Section stepSection;
     private final ResourceSampler resources;
-    private final @Nullable StatusLine line;
+    private final Vitals vitals;
+    private final @Nullable LiveLine line;
     private final Ticker ticker;
     private final long epochNanosAtOrigin = ChronoUnit.NANOS.between(Instant.EPOCH, Instant.now());
     private final long origin;
-    private final Map<String, MetricSeries> metrics = new ConcurrentHashMap<>();
-    private final List<SinkWorker> sinks = new CopyOnWriteArrayList<>();
+
     private final Set<String> warnings = ConcurrentHashMap.newKeySet();
-    private final AtomicLong lostEvents = new AtomicLong();
-    private final AtomicLong begunSteps = new AtomicLong();
-    private final Progress progress = new Progress();
+    private final Sinks sinks = new Sinks(this::warn);
+    private final Parts parts = new Parts();
+    private final AtomicLong begunSteps;
+    private final long firstStep;
 
     @SuppressWarnings("ThreadLocalUsage") // Each monitor numbers its own steps.
-    private final ThreadLocal<Deque<Step>> openSteps = ThreadLocal.withInitial(ConcurrentLinkedDeque::new);
+    private final ThreadLocal<Lane> lanes = ThreadLocal.withInitial(Lane::new);
 
+    private volatile RunLog log;
     private volatile boolean closed;
 
     private TrainingMonitor(Builder builder) {
         clock = builder.clock;
         window = builder.window;
+        name = builder.name;
+        hyperparameters = Map.copyOf(builder.hyperparameters);
+        firstStep = builder.firstStep;
+        begunSteps = new AtomicLong(firstStep - 1);
         origin = clock.nanoTime();
         LatencyProfiler.Builder timing = LatencyProfiler.builder().clock(clock).listener(this::spanEnded);
         Optional.ofNullable(builder.synchronizer).ifPresent(timing::synchronizeWith);
         profiler = timing.build();
         stepSection = profiler.section(STEP);
         resources = new ResourceSampler(builder.probes);
-        line = builder.liveLine ? StatusLine.onStandardError() : null;
+        vitals = builder.vitals != null ? builder.vitals : new ProcessVitals(builder.probes);
+        line = builder.liveLine ? new LiveLine() : null;
+        log = new RunLog(parts, vitals, origin, this::found);
         builder.sinks.forEach(this::subscribe);
         ticker = Ticker.whileReachable(
                 "tensorgauge-monitor", Duration.ofSeconds(1), this, TrainingMonitor::tick, () -> {});
@@ -97,13 +98,11 @@ public final class TrainingMonitor implements AutoCloseable {
     public Span step(int samples) {
         requireOpen();
         Require.atLeast(0, samples, "the count of samples");
-        Deque<Step> open = openSteps.get();
-        if (open.size() == MOST_OPEN_STEPS) {
-            open.removeLast();
+        long number = begunSteps.incrementAndGet();
+        if (number == firstStep) {
+            log.firstStepBegins();
         }
-        Step step = new Step(begunSteps.incrementAndGet(), samples, stepSection.time(), open);
-        open.push(step);
-        return step;
+        return lanes.get().begin(number, samples, stepSection.time());
     }
 
     /** A part of a step, such as "forward". Keep it and use it again. */
@@ -115,24 +114,56 @@ public final class TrainingMonitor implements AutoCloseable {
         return profiler.section(label);
     }
 
-    /** Records a metric at the current step. The first NaN or infinity of each is flagged, with its step. */
+    /**
+     * Records a metric at the current step. Name a loss so, as in "loss" or "val_loss", for the monitor to tell when it
+     * diverges or overfits.
+     */
     public void record(String key, double value) {
         requireOpen();
-        if (metrics.size() >= MOST_METRICS && !metrics.containsKey(key)) {
+        RunLog current = log;
+        MetricSeries series = current.metrics.get(key);
+        if (series == null && current.metrics.size() >= MOST_METRICS) {
             warn("there are over " + MOST_METRICS
                     + " metrics, and those past that are not kept; keep step numbers out of keys");
             return;
         }
-        MetricSnapshot.Point point = new MetricSnapshot.Point(currentStep(), epochNanos(clock.nanoTime()), value);
-        if (metrics.computeIfAbsent(key, name -> new MetricSeries(Require.named(name, "a metric's key"), window))
-                .add(point)) {
-            warn(key + " became " + value + " at step " + point.step());
+        if (series == null) {
+            series = current.metrics.computeIfAbsent(
+                    key, any -> new MetricSeries(Require.named(key, "a metric's key"), window));
         }
-        publish(new TrainingEvent.Metric(point.step(), point.epochNanos(), key, value));
+        Lane.Step open = lanes.get().innermost();
+        long step = open != null ? open.number : begunSteps.get();
+        long now = clock.nanoTime();
+        MetricSeries.News news = series.add(new MetricSnapshot.Point(step, epochNanos(now), value));
+        if (sinks.areAny()) {
+            sinks.offer(new TrainingEvent.Metric(step, epochNanos(now), key, value));
+        }
+        if (news == MetricSeries.News.FIRST_NON_FINITE) {
+            warn(key + " became " + value + " at step " + step);
+            current.findings();
+        } else if (news == MetricSeries.News.AFTER_A_PAUSE
+                && (series.role.isOfValidation() || (open == null && !series.role.isLoss()))) {
+            // Validation has just run, and the time that it took is no stall.
+            current.excuseThrough(step + 1);
+        }
+        current.lookIfDue(now, step);
+    }
+
+    /** Ends an epoch, with any validation that followed it. Sinks get its number as the metric "epoch". */
+    public void endEpoch(int number) {
+        requireOpen();
+        long now = clock.nanoTime();
+        log.endEpoch(Require.atLeast(0, number, "the epoch's number"), begunSteps.get(), now);
+        sinks.offer(new TrainingEvent.Metric(begunSteps.get(), epochNanos(now), "epoch", number));
+    }
+
+    /** What is wrong with the run now, the gravest first. */
+    public List<Finding> findings() {
+        return log.findings();
     }
 
     public Optional<MetricSnapshot> metric(String key) {
-        return Optional.ofNullable(metrics.get(key)).flatMap(MetricSeries::snapshot);
+        return Optional.ofNullable(log.metrics.get(key)).flatMap(MetricSeries::snapshot);
     }
 
     /** The machine's state now. */
@@ -143,60 +174,50 @@ public final class TrainingMonitor implements AutoCloseable {
     /** Adds a sink or a subscriber, which gets the events from now on. Closing the result ends that, and closes it. */
     public Closeable subscribe(Sink sink) {
         requireOpen();
-        SinkWorker worker = new SinkWorker(sink, lostEvents, this::warn);
-        sinks.add(worker);
-        return () -> {
-            sinks.remove(worker);
-            finish(List.of(worker));
-        };
+        return sinks.add(sink, hyperparameters);
     }
 
     public TrainingSnapshot snapshot() {
-        Map<String, MetricSnapshot> all = metrics.values().stream()
-                .flatMap(series -> series.snapshot().stream())
-                .collect(Collectors.toMap(MetricSnapshot::key, metric -> metric));
-        LatencySnapshot sections = profiler.snapshot();
-        synchronized (progress) {
-            return new TrainingSnapshot(
-                    progress.steps,
-                    progress.samples,
-                    progress.elapsedNanos(),
-                    sections,
-                    all,
-                    lostEvents.get(),
-                    List.copyOf(warnings));
-        }
+        return log.snapshot(name, hyperparameters, profiler.snapshot(), sinks.lost.get(), List.copyOf(warnings));
     }
 
-    /** Forgets all figures and warnings. Step numbers go on, so that what the sinks record stays in order. */
+    /** Forgets all figures, findings and warnings. Step numbers go on, so that what the sinks record stays in order. */
     public void reset() {
         profiler.reset();
-        metrics.clear();
         warnings.clear();
-        lostEvents.set(0);
-        progress.reset();
+        sinks.lost.set(0);
+        log = new RunLog(parts, vitals, clock.nanoTime(), this::found);
     }
 
     private void spanEnded(String label, long start, long nanos) {
-        long began = epochNanos(start);
+        Lane lane = lanes.get();
         long thread = Thread.currentThread().getId();
         if (label.equals(STEP)) {
-            Step step = openSteps.get().getFirst();
-            progress.add(step.samples, start, start + nanos);
-            publish(new TrainingEvent.Step(step.number, began, nanos, step.samples, thread));
-        } else if (!sinks.isEmpty()) {
-            publish(new TrainingEvent.SectionTime(currentStep(), began, nanos, label, thread));
+            Lane.Step step = lane.stepEnded(start + nanos);
+            if (sinks.areAny()) {
+                sinks.offer(new TrainingEvent.Step(step.number, epochNanos(start), nanos, step.samples, thread));
+            }
+            log.stepEnded(step, start, nanos, lane.partNanos);
+            return;
+        }
+        lane.sectionEnded(label, start, nanos, parts);
+        if (sinks.areAny()) {
+            Lane.Step open = lane.innermost();
+            long step = open != null ? open.number : begunSteps.get();
+            sinks.offer(new TrainingEvent.SectionTime(step, epochNanos(start), nanos, label, thread));
         }
     }
 
-    private long currentStep() {
-        Step own = openSteps.get().peek();
-        return own != null ? own.number : begunSteps.get();
+    private void found(Finding finding) {
+        sinks.offer(finding);
+        if (line != null) {
+            line.announce(finding);
+        }
     }
 
     private void tick() {
-        if (!sinks.isEmpty()) {
-            publish(new TrainingEvent.Resources(begunSteps.get(), epochNanos(clock.nanoTime()), resources()));
+        if (sinks.areAny()) {
+            sinks.offer(new TrainingEvent.Resources(begunSteps.get(), epochNanos(clock.nanoTime()), resources()));
         }
         if (line != null && !closed) {
             line.update(statusLine());
@@ -204,24 +225,7 @@ public final class TrainingMonitor implements AutoCloseable {
     }
 
     String statusLine() {
-        StringJoiner text = new StringJoiner(" | ").add("step " + begunSteps.get());
-        synchronized (progress) {
-            if (progress.elapsedNanos() > 0) {
-                text.add(Units.number(progress.samples * 1e9 / progress.elapsedNanos()) + " samples/s");
-            }
-        }
-        metrics.keySet().stream()
-                .sorted(Comparator.comparing((String key) -> !key.contains("loss"))
-                        .thenComparing(key -> key))
-                .limit(3)
-                .forEach(key -> metric(key).ifPresent(metric -> text.add(metric.toString())));
-        return text.toString();
-    }
-
-    private void publish(TrainingEvent event) {
-        for (SinkWorker sink : sinks) {
-            sink.offer(event);
-        }
+        return LiveLine.text(log, begunSteps.get());
     }
 
     private void warn(String warning) {
@@ -251,77 +255,10 @@ public final class TrainingMonitor implements AutoCloseable {
         }
         closed = true;
         ticker.close();
-        List<SinkWorker> all = List.copyOf(sinks);
-        sinks.clear();
-        finish(all);
+        log.findings();
+        sinks.close();
         if (line != null) {
-            line.println(statusLine());
-        }
-    }
-
-    private static void finish(List<SinkWorker> workers) {
-        workers.forEach(SinkWorker::beginClosing);
-        boolean interrupted = Thread.interrupted();
-        try {
-            for (SinkWorker worker : workers) {
-                worker.awaitClosed(CLOSING_PATIENCE);
-            }
-        } catch (InterruptedException e) {
-            interrupted = true;
-        }
-        if (interrupted) {
-            Thread.currentThread().interrupt();
-        }
-    }
-
-    /** Steps may nest or overlap, so each carries its own figures. */
-    private static final class Step implements Span {
-        final long number;
-        final int samples;
-        private final Span span;
-        private final Deque<Step> ofItsThread;
-
-        Step(long number, int samples, Span span, Deque<Step> ofItsThread) {
-            this.number = number;
-            this.samples = samples;
-            this.span = span;
-            this.ofItsThread = ofItsThread;
-        }
-
-        /** The listener takes the thread's first step for the one that ended. */
-        @Override
-        public void close() {
-            if (ofItsThread.remove(this)) {
-                ofItsThread.push(this);
-                try {
-                    span.close();
-                } finally {
-                    ofItsThread.remove(this);
-                }
-            }
-        }
-    }
-
-    private static final class Progress {
-        long steps;
-        long samples;
-        private long firstStart;
-        private long lastEnd;
-
-        synchronized void add(int count, long start, long end) {
-            firstStart = steps == 0 || start - firstStart < 0 ? start : firstStart;
-            lastEnd = steps == 0 || end - lastEnd > 0 ? end : lastEnd;
-            steps++;
-            samples += count;
-        }
-
-        synchronized long elapsedNanos() {
-            return steps == 0 ? 0 : lastEnd - firstStart;
-        }
-
-        synchronized void reset() {
-            steps = 0;
-            samples = 0;
+            line.end(statusLine());
         }
     }
 
@@ -331,6 +268,10 @@ public final class TrainingMonitor implements AutoCloseable {
         private NanoClock clock = NanoClock.SYSTEM;
         private List<DeviceProbe> probes = DeviceProbe.installed();
         private @Nullable Runnable synchronizer;
+        private final Map<String, String> hyperparameters = new HashMap<>();
+        private @Nullable Vitals vitals;
+        private String name = "";
+        private long firstStep = 1;
         private int window = 1000;
         private boolean liveLine;
 
@@ -342,7 +283,7 @@ public final class TrainingMonitor implements AutoCloseable {
         }
 
         /**
-         * Shows the step, the rate and the metrics on standard error: one line on a terminal, and one every 5 s
+         * Shows any findings, the step, the rate and the metrics on standard error: one line on a terminal, and one every 5 s
          * elsewhere.
          */
         public Builder liveLine() {
@@ -360,6 +301,32 @@ public final class TrainingMonitor implements AutoCloseable {
         public Builder device(DeviceProbe probe) {
             probes = List.of(probe);
             synchronizer = probe::synchronize;
+            return this;
+        }
+
+        /** What the run is called on a page that it shares with others. */
+        public Builder name(String name) {
+            this.name = Require.named(name, "the run's name");
+            return this;
+        }
+
+        /** A setting of the run, which is kept as text. */
+        public Builder hyperparameter(String key, Object value) {
+            hyperparameters.put(Require.named(key, "a hyperparameter's key"), String.valueOf(value));
+            return this;
+        }
+
+        /** The number of the first step, for a run that resumes from a checkpoint; 1 by default. */
+        public Builder firstStep(long number) {
+            if (number < 1) {
+                throw new IllegalArgumentException("the first step is " + number + "; use 1 or more");
+            }
+            firstStep = number;
+            return this;
+        }
+
+        Builder vitals(Vitals vitals) {
+            this.vitals = vitals;
             return this;
         }
 

@@ -147,10 +147,11 @@ public final class LatencyProfiler {
         Map<String, LatencyStats> stats = new HashMap<>();
         Map<String, Long> unmatched = new HashMap<>();
         Map<String, Long> abandoned = new HashMap<>();
+        Map<String, Long> failures = new HashMap<>();
         List<LatencySnapshot.Node> tree = new ArrayList<>();
         Stream.concat(sections.values().stream(), Stream.of(overflow))
-                .forEach(section -> section.read(reading, stats, unmatched, abandoned, tree));
-        return new LatencySnapshot(stats, tree, unmatched, abandoned);
+                .forEach(section -> section.read(reading, stats, unmatched, abandoned, failures, tree));
+        return new LatencySnapshot(stats, tree, unmatched, abandoned, failures);
     }
 
     long now() {

@@ -24,12 +24,14 @@ import java.util.stream.Stream;
  * @param tree each place where a section ran, parents before their children
  * @param unmatchedEnds by label, ends that had no start on their thread; they are in no other figure
  * @param abandonedStarts by label, starts that were given up because too many were open on one thread
+ * @param failures by label, calls that threw or were counted as failed; their durations are among the others
  */
 public record LatencySnapshot(
         Map<String, LatencyStats> sections,
         List<Node> tree,
         Map<String, Long> unmatchedEnds,
-        Map<String, Long> abandonedStarts) {
+        Map<String, Long> abandonedStarts,
+        Map<String, Long> failures) {
     private static final Comparator<Node> BY_PATH =
             (a, b) -> Arrays.compare(a.path().toArray(String[]::new), b.path().toArray(String[]::new));
 
@@ -38,6 +40,16 @@ public record LatencySnapshot(
         tree = tree.stream().sorted(BY_PATH).toList();
         unmatchedEnds = Collections.unmodifiableMap(new TreeMap<>(unmatchedEnds));
         abandonedStarts = Collections.unmodifiableMap(new TreeMap<>(abandonedStarts));
+        failures = Collections.unmodifiableMap(new TreeMap<>(failures == null ? Map.of() : failures));
+    }
+
+    /** One with no failures. */
+    public LatencySnapshot(
+            Map<String, LatencyStats> sections,
+            List<Node> tree,
+            Map<String, Long> unmatchedEnds,
+            Map<String, Long> abandonedStarts) {
+        this(sections, tree, unmatchedEnds, abandonedStarts, Map.of());
     }
 
     /** A section inside the sections that its path names. Self time is the total less the time in its children. */
@@ -73,9 +85,11 @@ public record LatencySnapshot(
         Map<List<String>, Node> nodes = Stream.concat(tree.stream(), other.tree.stream())
                 .collect(Collectors.toMap(Node::path, node -> node, Node::plus));
         return new LatencySnapshot(
-                union(sections, other.sections, LatencyStats::merge), List.copyOf(nodes.values()),
+                union(sections, other.sections, LatencyStats::merge),
+                List.copyOf(nodes.values()),
                 union(unmatchedEnds, other.unmatchedEnds, Long::sum),
-                        union(abandonedStarts, other.abandonedStarts, Long::sum));
+                union(abandonedStarts, other.abandonedStarts, Long::sum),
+                union(failures, other.failures, Long::sum));
     }
 
     private static <V> Map<String, V> union(Map<String, V> first, Map<String, V> second, BinaryOperator<V> merger) {
@@ -116,6 +130,8 @@ public record LatencySnapshot(
                     Units.duration(node.self())));
             text.append('\n').append(nested);
         }
+        failures.forEach(
+                (label, count) -> text.append("! " + Units.printable(label) + ": " + count + " calls failed\n"));
         unmatchedEnds.forEach((label, count) -> text.append("! " + Units.printable(label) + ": " + count
                 + " ends had no start on their thread, and are not counted\n"));
         abandonedStarts.forEach((label, count) ->

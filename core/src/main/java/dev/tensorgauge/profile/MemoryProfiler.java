@@ -27,7 +27,7 @@ public final class MemoryProfiler implements AutoCloseable {
     private static final int HISTORY = 1000;
     private static final long LEAST_HEAP_LEAK = 1L << 20;
 
-    // The JIT and malloc's own arenas come and go by several megabytes.
+    // Malloc's own arenas come and go by several megabytes.
     private static final long LEAST_NATIVE_LEAK = 16L << 20;
 
     private static final String PROCESS = ProcessHandle.current().pid() + "-" + UUID.randomUUID();
@@ -47,6 +47,7 @@ public final class MemoryProfiler implements AutoCloseable {
             String id,
             MemorySnapshot start,
             @Nullable Long highWaterMark,
+            long compileMillis,
             FloorSeries live,
             FloorSeries afterAnyGc,
             FloorSeries offHeap) {}
@@ -77,6 +78,7 @@ public final class MemoryProfiler implements AutoCloseable {
                 UUID.randomUUID().toString(),
                 start,
                 Host.resident().peak(),
+                Jvm.compileMillis(),
                 new FloorSeries(),
                 new FloorSeries(),
                 new FloorSeries());
@@ -150,7 +152,10 @@ public final class MemoryProfiler implements AutoCloseable {
                 history(),
                 highest,
                 heap,
-                watch.offHeap().judge(LEAST_NATIVE_LEAK, Leak.Verdict.LEAKING))));
+                watch.offHeap()
+                        .judge(
+                                LEAST_NATIVE_LEAK + Jvm.mostBytesOfTheJit(Jvm.compileMillis() - watch.compileMillis()),
+                                Leak.Verdict.LEAKING))));
     }
 
     /** Makes so many calls, and tells what each allocated. Warm the code first: the JIT removes allocations. */

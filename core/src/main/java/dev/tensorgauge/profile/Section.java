@@ -36,7 +36,7 @@ public final class Section {
     final Object lock = new Object();
 
     final Tally<Distribution> durations = new Tally<>(Distribution::new, Distribution::add);
-    private final Tally<Misuse> misuse = new Tally<>(Misuse::new, Misuse::add);
+    private final Tally<Mishaps> mishaps = new Tally<>(Mishaps::new, Mishaps::add);
     final LatencyProfiler profiler;
     private final String label;
 
@@ -59,12 +59,15 @@ public final class Section {
         return profiler.enabled ? profiler.spans().open(profiler, this, false) : null;
     }
 
-    /** Times a call, also one that throws. */
+    /** Times a call. One that throws is timed too, and counts as a failure. */
     public <T extends @Nullable Object, E extends Exception> T time(Body<T, E> body) throws E {
         OpenSpans.Frame frame = open();
         long use = frame == null ? 0 : frame.use;
         try {
             return body.call();
+        } catch (Throwable e) {
+            countFailure();
+            throw e;
         } finally {
             OpenSpans.close(frame, use);
         }
@@ -75,8 +78,20 @@ public final class Section {
         long use = frame == null ? 0 : frame.use;
         try {
             body.run();
+        } catch (Throwable e) {
+            countFailure();
+            throw e;
         } finally {
             OpenSpans.close(frame, use);
+        }
+    }
+
+    /** Counts a call as failed, where it was timed by a span or recorded, or failed without throwing. */
+    public void countFailure() {
+        if (profiler.enabled) {
+            synchronized (lock) {
+                mishaps.current().failures++;
+            }
         }
     }
 
@@ -101,13 +116,13 @@ public final class Section {
 
     void endedWithoutStart() {
         synchronized (lock) {
-            misuse.current().unmatchedEnds++;
+            mishaps.current().unmatchedEnds++;
         }
     }
 
     void startedWithoutEnd() {
         synchronized (lock) {
-            misuse.current().abandonedStarts++;
+            mishaps.current().abandonedStarts++;
         }
     }
 
@@ -117,14 +132,18 @@ public final class Section {
             Map<String, LatencyStats> stats,
             Map<String, Long> unmatched,
             Map<String, Long> abandoned,
+            Map<String, Long> failures,
             List<LatencySnapshot.Node> tree) {
         places.forEach(SectionNode::drain);
         synchronized (lock) {
             Optional.ofNullable(LatencyStats.of(durations.read(reading))).ifPresent(each -> stats.put(label, each));
             places.forEach(place -> place.read(reading).ifPresent(tree::add));
-            Misuse counts = misuse.read(reading);
+            Mishaps counts = mishaps.read(reading);
             if (counts.unmatchedEnds > 0) {
                 unmatched.put(label, counts.unmatchedEnds);
+            }
+            if (counts.failures > 0) {
+                failures.put(label, counts.failures);
             }
             if (counts.abandonedStarts > 0) {
                 abandoned.put(label, counts.abandonedStarts);
@@ -132,13 +151,15 @@ public final class Section {
         }
     }
 
-    private static final class Misuse {
+    private static final class Mishaps {
         long unmatchedEnds;
         long abandonedStarts;
+        long failures;
 
-        void add(Misuse other) {
+        void add(Mishaps other) {
             unmatchedEnds += other.unmatchedEnds;
             abandonedStarts += other.abandonedStarts;
+            failures += other.failures;
         }
     }
 }

@@ -3,12 +3,12 @@ package dev.tensorgauge.quality;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tensorgauge.internal.Json;
+import dev.tensorgauge.internal.Sha256;
 import dev.tensorgauge.model.Example;
 import dev.tensorgauge.model.Skill;
 import dev.tensorgauge.model.Task;
 import dev.tensorgauge.model.TextInput;
 import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HexFormat;
@@ -161,18 +161,13 @@ public record Dataset(
 
     /** The same for the same examples and documents, however their file was laid out. */
     public String fingerprint() {
-        try {
-            MessageDigest digest = MessageDigest.getInstance("SHA-256");
-            Stream<Object> content = Stream.concat(
-                    examples.stream().map(example -> example.withId("")),
-                    new TreeMap<>(documents)
-                            .entrySet().stream().map(entry -> List.of(entry.getKey(), entry.getValue())));
-            Stream.concat(Stream.of(task, labelNames), content)
-                    .forEach(part -> digest.update(Json.write(part).getBytes(UTF_8)));
-            return HexFormat.of().formatHex(digest.digest(), 0, 16);
-        } catch (NoSuchAlgorithmException e) {
-            throw new IllegalStateException(e);
-        }
+        MessageDigest digest = Sha256.digest();
+        Stream<Object> content = Stream.concat(
+                examples.stream().map(example -> example.withId("")),
+                new TreeMap<>(documents).entrySet().stream().map(entry -> List.of(entry.getKey(), entry.getValue())));
+        Stream.concat(Stream.of(task, labelNames), content)
+                .forEach(part -> digest.update(Json.write(part).getBytes(UTF_8)));
+        return HexFormat.of().formatHex(digest.digest(), 0, 16);
     }
 
     static <T> List<T> shuffled(List<T> items, long seed) {

@@ -76,7 +76,7 @@ record Sheet(List<String> names, boolean hasHeader, List<Line> lines) {
         }
         List<String> keys = records.stream()
                 .limit(ROWS_LOOKED_AT)
-                .flatMap(record -> record.properties().stream())
+                .flatMap(record -> Json.fields(record).stream())
                 .map(Map.Entry::getKey)
                 .distinct()
                 .toList();

@@ -72,9 +72,10 @@ public record Change(
 
     @Nullable
     String show(@Nullable Double value) {
-        if (value == null) {
-            return null;
-        }
+        return value == null ? null : show(figure, value);
+    }
+
+    static String show(String figure, double value) {
         return switch (figure) {
             case ALLOCATION, WEIGHTS, PEAK_RSS -> Units.bytes(value);
             case ACCURACY_LOSS, OUTPUTS -> Units.format("%.3f%%", 100 * value);

@@ -29,6 +29,7 @@ final class MarkdownWriter {
                         .toList());
         overview.sections()
                 .forEach(section -> writer.section(section, overview.sections().size() > 1));
+        report.provenance().facts().forEach((name, value) -> writer.block("", name + ": " + value));
         writer.block("", report.environment().toString().replace("\n", "; "));
         return writer.out.toString().stripTrailing() + "\n";
     }
@@ -39,6 +40,15 @@ final class MarkdownWriter {
         writer.list("**Warning:** ", comparison.warnings());
         writer.table(comparison.table());
         writer.list("", comparison.notes());
+        return writer.out.toString().stripTrailing() + "\n";
+    }
+
+    static String write(String title, List<String> answer, Table table, List<String> notes) {
+        MarkdownWriter writer = new MarkdownWriter();
+        writer.block("### ", title);
+        writer.list("", answer);
+        writer.table(table);
+        notes.forEach(note -> writer.block("", note));
         return writer.out.toString().stripTrailing() + "\n";
     }
 

@@ -1,5 +1,7 @@
 package dev.tensorgauge.report;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.tensorgauge.internal.JournalLines;
 import dev.tensorgauge.internal.Json;
 import dev.tensorgauge.internal.TextFiles;
@@ -16,13 +18,36 @@ import java.util.Objects;
  * @param environment of the JVM that measured: a fork's, if there were forks
  * @param ciFail whether a budget was given and, for some model, no requested variant met it
  */
-public record Report(String timestamp, Environment environment, boolean ciFail, Summary summary, List<Result> results) {
+public record Report(
+        String timestamp,
+        Environment environment,
+        boolean ciFail,
+        Summary summary,
+        List<Result> results,
+        Provenance provenance) {
     /** The newest format that this release reads, and the one that it writes. */
     public static final int FORMAT_VERSION = 1;
 
     public Report {
         Objects.requireNonNull(environment);
         results = List.copyOf(results);
+        provenance = provenance == null ? Provenance.UNKNOWN : provenance;
+    }
+
+    /** A report that doesn't say what it measured. */
+    public Report(String timestamp, Environment environment, boolean ciFail, Summary summary, List<Result> results) {
+        this(timestamp, environment, ciFail, summary, results, Provenance.UNKNOWN);
+    }
+
+    /** A small copy, to keep as a baseline. It has each row's figures and histogram, but not the times of single calls. */
+    public Report withoutSamples() {
+        JsonNode tree = Json.tree(this);
+        for (JsonNode each : tree.path("results")) {
+            if (each instanceof ObjectNode row && row.hasNonNull("samples")) {
+                row.putNull("warmup").set("samples", Json.tree(new Samples(List.of(), List.of(), false)));
+            }
+        }
+        return Json.convert(tree, Report.class, "the report");
     }
 
     public String toJson() {

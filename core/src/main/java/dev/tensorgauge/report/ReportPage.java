@@ -55,6 +55,9 @@ final class ReportPage {
                     .flatMap(List::stream)
                     .toList());
         }
+        if (!report.provenance().facts().isEmpty()) {
+            page.facts("What was measured", report.provenance().facts());
+        }
         page.facts("Environment", report.environment().facts());
         return page.toString();
     }

@@ -81,6 +81,17 @@ final class TextWriter {
         return writer.out.toString().stripTrailing() + "\n";
     }
 
+    /** An answer, one table, and notes. */
+    static String write(List<String> answer, Table table, List<String> notes) {
+        TextWriter writer = new TextWriter();
+        writer.paragraph("", answer);
+        if (!table.rows().isEmpty()) {
+            writer.table(table);
+        }
+        writer.paragraph("", notes);
+        return writer.out.toString().stripTrailing() + "\n";
+    }
+
     private void section(ModelSection section) {
         paragraph("", List.of(section.title()));
         section.tables().forEach(this::table);

@@ -91,7 +91,7 @@ public record SuiteProfile(
             throw new IllegalArgumentException(source + " is not a JSON object; write one with the keys " + KEYS);
         }
         Map<String, JsonNode> values = new HashMap<>();
-        for (Map.Entry<String, JsonNode> entry : tree.properties()) {
+        for (Map.Entry<String, JsonNode> entry : Json.fields(tree)) {
             String key = entry.getKey().strip().toLowerCase(Locale.ROOT);
             if (!KEYS.contains(key)) {
                 throw new IllegalArgumentException(

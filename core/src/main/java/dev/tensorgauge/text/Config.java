@@ -111,7 +111,7 @@ public final class Config {
     }
 
     public List<String> keys() {
-        return json.properties().stream().map(Map.Entry::getKey).toList();
+        return Json.fields(json).stream().map(Map.Entry::getKey).toList();
     }
 
     /** Refuses a setting that would change the outputs in a way that is not implemented. */

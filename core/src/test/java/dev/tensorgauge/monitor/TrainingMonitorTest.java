@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.tuple;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.tensorgauge.FakeClock;
+import dev.tensorgauge.internal.Json;
 import dev.tensorgauge.profile.DeviceProbe;
 import dev.tensorgauge.profile.Span;
 import java.io.IOException;
@@ -64,7 +65,7 @@ class TrainingMonitorTest {
                 .containsExactly(2, 1.0, 3.0, OptionalDouble.of(2));
         assertThat(loss.firstNonFinite().step()).isEqualTo(3);
         assertThat(snapshot.warnings()).containsExactly("loss became NaN at step 3");
-        assertThat(monitor.statusLine()).isEqualTo("step 3 | 3200 samples/s | loss NaN stable (NaN at step 3)");
+        assertThat(monitor.statusLine()).isEqualTo("! non_finite | step 3 | 3200 samples/s | loss NaN (NaN at step 3)");
         assertThat(heard)
                 .filteredOn(TrainingEvent.Step.class::isInstance)
                 .extracting(TrainingEvent::step)
@@ -87,7 +88,9 @@ class TrainingMonitorTest {
         "0 0 0, STABLE",
         "1 9 2 8 1 9, STABLE",
         "1e300 2e300 3e300, RISING",
-        "3 NaN 2 1, FALLING"
+        "3 NaN 2 1, FALLING",
+        "3 2 1 NaN, NON_FINITE",
+        "2 2 2 2 2 2 2 2 2 2 2 2 2 2 2 2 20 2e3 2e6, RISING"
     })
     void trends(String series, Trend expected) {
         assertThat(Trend.of(Stream.of(series.split(" "))
@@ -151,9 +154,7 @@ class TrainingMonitorTest {
                     .filteredOn(event -> event.path("key").asText().equals("loss"))
                     .extracting(event -> event.path("value").asText())
                     .containsExactly("3.0", "1.0", "NaN");
-            assertThat(new ObjectMapper()
-                            .readTree(trace.toFile())
-                            .valueStream()
+            assertThat(Json.items(new ObjectMapper().readTree(trace.toFile()))
                             .filter(event -> event.path("name").asText().equals("forward"))
                             .map(event -> event.path("dur").asInt()))
                     .containsExactly(4000, 4000, 4000);

@@ -189,7 +189,9 @@ class FormatsTest {
         REPORT.save(pages.resolve("run.html"));
         Reports.comparison().save(pages.resolve("comparison.html"));
         Reports.training().save(pages.resolve("training.html"));
-        for (String page : List.of("run", "comparison", "training")) {
+        TrainingRuns.of(Reports.training().snapshot(), Reports.training().snapshot())
+                .save(pages.resolve("runs.html"));
+        for (String page : List.of("run", "comparison", "training", "runs")) {
             assertThat(Files.readString(pages.resolve(page + ".html")))
                     .contains("&lt;/script&gt;&lt;img", "Leon Sorokin", "Permission is hereby granted")
                     .doesNotContain("<img", " src=\"", "@import");

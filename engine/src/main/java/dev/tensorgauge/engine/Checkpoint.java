@@ -60,7 +60,7 @@ record Checkpoint(
         }
     }
 
-    private static TensorStore tensors(Source source, SentenceSetup sentences, LoadProfile profile) {
+    static TensorStore tensors(Source source, SentenceSetup sentences, LoadProfile profile) {
         TensorStore store = TensorStore.open(source, profile);
         for (SentenceSetup.Dense dense : sentences.dense()) {
             store = QuantizedCheckpoint.isOne(store) ? store : store.plus(source, dense.folder(), profile);

@@ -6,6 +6,7 @@ import dev.tensorgauge.engine.backend.Backend;
 import dev.tensorgauge.engine.backend.BackendProvider;
 import dev.tensorgauge.engine.checkpoint.Preset;
 import dev.tensorgauge.engine.checkpoint.Source;
+import dev.tensorgauge.engine.checkpoint.StoredTensor;
 import dev.tensorgauge.engine.inference.Network;
 import dev.tensorgauge.engine.weights.Scheme;
 import dev.tensorgauge.hub.HubRepository;
@@ -14,6 +15,7 @@ import dev.tensorgauge.internal.Require;
 import dev.tensorgauge.model.Axis;
 import dev.tensorgauge.model.Model;
 import dev.tensorgauge.model.ModelFactory;
+import dev.tensorgauge.model.ModelOrigin;
 import dev.tensorgauge.model.ModelRecipe;
 import dev.tensorgauge.model.Precision;
 import dev.tensorgauge.model.Shape;
@@ -108,12 +110,15 @@ public final class Pretrained implements Model {
             Variant variant = withDefaults(asked, Scheme.FP32);
             Scheme askedScheme = Scheme.of(Objects.requireNonNull(variant.precision()));
             BackendProvider provider = BackendProvider.named(Objects.requireNonNull(variant.backend()));
-            Checkpoint checkpoint = Checkpoint.read(source(), randomWeights, profile);
-            Scheme scheme = asked.precision() == null
-                    ? checkpoint.weights().savedScheme().orElse(askedScheme)
-                    : askedScheme;
+            // Opened first, so that it readies its kernels while the files are read.
             Backend backend = provider.open(Objects.requireNonNullElse(variant.threads(), 1));
+            Checkpoint checkpoint;
+            Scheme scheme;
             try {
+                checkpoint = Checkpoint.read(source(), randomWeights, profile);
+                scheme = asked.precision() == null
+                        ? checkpoint.weights().savedScheme().orElse(askedScheme)
+                        : askedScheme;
                 checkpoint.weights().loadInto(backend, scheme, profile);
             } catch (RuntimeException | Error failure) {
                 backend.close();
@@ -232,6 +237,21 @@ public final class Pretrained implements Model {
         List<String> flags = List.of("-XX:+UseSerialGC", "-Xmn16m");
         return Optional.of(new ModelRecipe(
                 Factory.class.getName(), List.of(name, source().pinned(), String.valueOf(randomWeights)), flags));
+    }
+
+    /** Empty with random weights. */
+    @Override
+    public Optional<ModelOrigin> origin() {
+        if (randomWeights) {
+            return Optional.empty();
+        }
+        LoadProfile off = LoadProfile.off();
+        List<Path> files = Checkpoint.tensors(source(), source().sentences(off), off).tensors().values().stream()
+                .map(StoredTensor::file)
+                .distinct()
+                .sorted()
+                .toList();
+        return Optional.of(ModelOrigin.ofFiles(files, List.of()));
     }
 
     private synchronized Source source() {

@@ -40,6 +40,7 @@ public final class Lesson03TrainingLoop {
                         .build()) {
             for (int epoch = 1; epoch <= EPOCHS; epoch++) {
                 trainOneEpoch(net, data, monitor);
+                monitor.endEpoch(epoch);
                 // With a full collection each epoch, the leak verdict rests on what is really live.
                 memory.snapshotAfterGc("epoch " + epoch);
             }

@@ -144,4 +144,10 @@ class LessonsTest {
         assertThat(run(() -> Lesson07UnderLoad.main(new String[0])))
                 .contains("batch 1 c2", "overloaded: requests came faster");
     }
+
+    @Test
+    @Tag("slow")
+    void djl() throws Exception {
+        assertThat(run(() -> Lesson15Djl.main(new String[0]))).contains("! input_bound: ", "150 steps", "optimizer");
+    }
 }

@@ -41,6 +41,8 @@ class SnippetsTest {
                     "dev.tensorgauge.onnx",
                     "dev.tensorgauge.micrometer",
                     "dev.tensorgauge.spark",
+                    "dev.tensorgauge.djl",
+                    "dev.tensorgauge.mlflow",
                     "static dev.tensorgauge.junit.TensorgaugeAssertions")
             .map(name -> "import " + name + ".*; ")
             .collect(joining());

@@ -12,6 +12,7 @@ import dev.tensorgauge.report.Verdict;
 import dev.tensorgauge.stats.Interval;
 import dev.tensorgauge.stats.Intervals;
 import java.util.List;
+import java.util.Map;
 
 /** Compares the figures of a call, other than the median, between rows of two stored reports. */
 public final class StoredFigures {
@@ -62,6 +63,12 @@ public final class StoredFigures {
         Interval own = Interval.UNBOUNDED;
         if (confidence != null && figure.name().equals(Change.MEAN)) {
             own = confidence.meanMs();
+        } else if (isTail
+                && row.samples() != null
+                && row.samples().durationNanos().isEmpty()) {
+            Map<String, Interval> stored =
+                    confidence == null ? Map.of() : Map.of("p95", confidence.p95Ms(), "p99", confidence.p99Ms());
+            own = stored.getOrDefault(figure.name(), own);
         } else if (isTail && row.samples() != null) {
             own = Intervals.ofPercentile(
                     row.samples().durationsMs(),

@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  * How a run goes about its work.
  *
  * @param forks null leaves it to the run: one fork where a variant's own memory matters and the model can be forked
+ * @param project null for the working folder
  */
 public record Conduct(
         Hooks hooks,
@@ -19,4 +20,5 @@ public record Conduct(
         ForkOptions forkOptions,
         @Nullable Duration timeBudget,
         @Nullable Path journal,
+        @Nullable Path project,
         List<RunListener> listeners) {}

@@ -12,6 +12,7 @@ import dev.tensorgauge.harness.plan.Plan;
 import dev.tensorgauge.harness.worker.Worker;
 import dev.tensorgauge.profile.NanoClock;
 import dev.tensorgauge.report.Environment;
+import dev.tensorgauge.report.Provenance;
 import dev.tensorgauge.report.Report;
 import dev.tensorgauge.report.Result;
 import dev.tensorgauge.report.Status;
@@ -34,10 +35,12 @@ final class Run implements AutoCloseable {
     private final String timestamp =
             Instant.now().truncatedTo(ChronoUnit.SECONDS).toString();
     private final Environment here = Environment.current();
+    private final Provenance.@Nullable Commit commit;
     private @Nullable Environment ofForks;
 
     Run(Plan plan, List<Candidate> candidates) {
         this.plan = plan;
+        commit = Origins.commit(plan.conduct().project()).orElse(null);
         NanoClock clock = plan.conduct().hooks().clock();
         deadline = Deadline.of(clock, plan.conduct().timeBudget());
         listeners = new Listeners(plan.conduct().listeners(), clock, deadline);
@@ -72,7 +75,13 @@ final class Run implements AutoCloseable {
     Report finish(Judgement judgement) {
         List<Outcome> outcomes = judgement.outcomes();
         List<Result> rows = outcomes.stream().map(Outcome::row).toList();
-        Report report = new Report(timestamp, environment(), judgement.ciFail(), judgement.summary(), rows);
+        Report report = new Report(
+                timestamp,
+                environment(),
+                judgement.ciFail(),
+                judgement.summary(),
+                rows,
+                Origins.of(plan, commit, rows));
         listeners.runCompleted(report);
         if (outcomes.stream().anyMatch(each -> each.row().isOk() || each.endedBy(Failure.Kind.OVER_CHOSEN_HEAP))) {
             return report;

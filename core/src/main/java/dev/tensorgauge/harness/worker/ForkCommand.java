@@ -1,27 +1,14 @@
 package dev.tensorgauge.harness.worker;
 
-import static java.util.stream.Collectors.joining;
-
-import com.fasterxml.jackson.annotation.JsonValue;
-import com.fasterxml.jackson.core.JsonParser;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import de.siegmar.fastcsv.reader.CsvReader;
 import dev.tensorgauge.internal.Jvm;
 import dev.tensorgauge.run.ForkOptions;
 import java.io.File;
-import java.net.URI;
-import java.net.URLClassLoader;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.HdrHistogram.Histogram;
 
 /** The command line of a fresh JVM. */
 final class ForkCommand {
@@ -52,8 +39,8 @@ final class ForkCommand {
                 .put(
                         "CLASSPATH",
                         options.classPath()
-                                .map(own -> own + File.pathSeparator + coreClassPath())
-                                .orElseGet(ForkCommand::ownClassPath));
+                                .map(own -> own + File.pathSeparator + ForkClassPath.ofCore())
+                                .orElseGet(ForkClassPath::ofThisJvm));
         // What these held is among the inherited flags already.
         builder.environment().keySet().removeAll(Jvm.FLAG_VARIABLES);
         return builder;
@@ -79,44 +66,5 @@ final class ForkCommand {
             flags.add("--enable-native-access=ALL-UNNAMED");
         }
         return flags;
-    }
-
-    /** With what a host such as Spark or Maven has added in class loaders of its own. */
-    private static String ownClassPath() {
-        Stream<String> added = Stream.iterate(
-                        Thread.currentThread().getContextClassLoader(), Objects::nonNull, ClassLoader::getParent)
-                .flatMap(loader -> loader instanceof URLClassLoader urls ? Stream.of(urls.getURLs()) : Stream.empty())
-                .filter(url -> url.getProtocol().equals("file"))
-                .map(url ->
-                        Path.of(URI.create(url.toString().replace(" ", "%20"))).toString());
-        return Stream.concat(Stream.of(launchClassPath()), added).collect(joining(File.pathSeparator));
-    }
-
-    private static String launchClassPath() {
-        return Stream.of("java.class.path", "jdk.module.path")
-                .flatMap(property -> Stream.of(System.getProperty(property, "").split(File.pathSeparator)))
-                .filter(entry -> !entry.isEmpty())
-                .flatMap(entry -> Files.isDirectory(Path.of(entry))
-                                && System.getProperty("jdk.module.path", "").contains(entry)
-                        ? Stream.of(entry, entry + File.separator + "*")
-                        : Stream.of(entry))
-                .collect(Collectors.joining(File.pathSeparator));
-    }
-
-    private static String coreClassPath() {
-        return Stream.of(
-                        ForkMain.class,
-                        ObjectMapper.class,
-                        JsonParser.class,
-                        JsonValue.class,
-                        Histogram.class,
-                        CsvReader.class)
-                .map(type -> Path.of(URI.create(type.getProtectionDomain()
-                                .getCodeSource()
-                                .getLocation()
-                                .toString()))
-                        .toString())
-                .distinct()
-                .collect(Collectors.joining(File.pathSeparator));
     }
 }

@@ -104,7 +104,7 @@ public class MemoryAdviceTest {
                 Axes.of(Variant.DEFAULT, Shape.of(1)),
                 new Job(Pacing.counted(0, 0, 2), 1, 0, List.of(), null, Pooling.USUAL, null),
                 new Goals(null, 0.03, List.of(), null, null, null, null),
-                new Conduct(Hooks.NONE, true, 1, large, null, null, List.of()));
+                new Conduct(Hooks.NONE, true, 1, large, null, null, null, List.of()));
         Candidate candidate = plan.candidates().get(0);
         Run run = new Run(plan, List.of(candidate));
         Function<Candidate.Forking, Outcome> measure =

@@ -35,8 +35,8 @@ public record Preset(String name, String hubId, Config config, String pooling) {
 
     private static List<Preset> load() {
         try (InputStream in = Objects.requireNonNull(Preset.class.getResourceAsStream("presets.json"))) {
-            return Json.parse(new String(in.readAllBytes(), StandardCharsets.UTF_8), "presets.json")
-                    .propertyStream()
+            return Json.fields(Json.parse(new String(in.readAllBytes(), StandardCharsets.UTF_8), "presets.json"))
+                    .stream()
                     .map(entry -> new Preset(
                             entry.getKey(),
                             entry.getValue().path("hub_id").asText(),

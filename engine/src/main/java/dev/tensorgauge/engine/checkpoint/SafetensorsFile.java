@@ -60,10 +60,9 @@ public record SafetensorsFile(Map<String, StoredTensor> tensors, Map<String, Str
                     + " tensors; download it again");
         }
         Map<String, String> metadata = new HashMap<>();
-        header.path(METADATA)
-                .properties()
+        Json.fields(header.path(METADATA))
                 .forEach(entry -> metadata.put(entry.getKey(), entry.getValue().asText()));
-        List<StoredTensor> tensors = header.properties().stream()
+        List<StoredTensor> tensors = Json.fields(header).stream()
                 .filter(entry -> !entry.getKey().equals(METADATA))
                 .map(entry -> tensor(entry.getKey(), entry.getValue(), file, dataStart))
                 .sorted(Comparator.comparingLong(StoredTensor::offset).thenComparingLong(StoredTensor::bytes))

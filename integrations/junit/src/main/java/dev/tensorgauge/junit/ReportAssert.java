@@ -103,7 +103,8 @@ public final class ReportAssert extends EvidenceAssert<ReportAssert, Report> {
                 report.environment(),
                 report.ciFail(),
                 report.summary(),
-                report.results().stream().filter(picked).toList());
+                report.results().stream().filter(picked).toList(),
+                report.provenance());
     }
 
     private static String plain(double value) {

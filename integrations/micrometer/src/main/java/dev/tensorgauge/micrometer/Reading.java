@@ -1,57 +1,33 @@
 package dev.tensorgauge.micrometer;
 
 import dev.tensorgauge.internal.Optionals;
-import dev.tensorgauge.internal.Units;
+import dev.tensorgauge.monitor.Finding;
 import dev.tensorgauge.monitor.ResourceSnapshot;
 import dev.tensorgauge.monitor.TrainingSnapshot;
 import dev.tensorgauge.profile.AccuracySnapshot;
-import dev.tensorgauge.profile.LatencySnapshot;
-import dev.tensorgauge.profile.LatencyStats;
 import dev.tensorgauge.profile.MemoryFigure;
 import dev.tensorgauge.profile.MemorySnapshot;
 import dev.tensorgauge.profile.MemorySummary;
 import io.micrometer.core.instrument.Tags;
-import java.time.Duration;
-import java.util.Arrays;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One meter's value at one moment. */
 record Reading(Key key, double value) {
-    private static final double[] PERCENTILES = {50, 95, 99};
 
-    /** A counter only rises, between resets of its profiler. */
+    /** A counter only rises, between resets of its profiler; {@link Counters} carries it over those. */
     record Key(String name, Tags tags, @Nullable String unit, boolean counter) {}
 
-    private static Stream<Reading> gauge(String name, Tags tags, @Nullable String unit, @Nullable Number value) {
+    static Stream<Reading> gauge(String name, Tags tags, @Nullable String unit, @Nullable Number value) {
         return of(new Key("tensorgauge." + name, tags, unit, false), value);
     }
 
-    private static Stream<Reading> counter(String name, Tags tags, @Nullable String unit, @Nullable Number value) {
+    static Stream<Reading> counter(String name, Tags tags, @Nullable String unit, @Nullable Number value) {
         return of(new Key("tensorgauge." + name, tags, unit, true), value);
     }
 
     private static Stream<Reading> of(Key key, @Nullable Number value) {
         return value == null ? Stream.empty() : Stream.of(new Reading(key, value.doubleValue()));
-    }
-
-    static Stream<Reading> of(LatencySnapshot snapshot, Tags owner) {
-        return snapshot.sections().entrySet().stream().flatMap(section -> {
-            Tags tags = owner.and("section", section.getKey());
-            LatencyStats stats = section.getValue();
-            return Stream.of(
-                            counter("section.calls", tags, null, stats.count()),
-                            counter("section.time", tags, "seconds", seconds(stats.total())),
-                            gauge("section.longest", tags, "seconds", seconds(stats.max())),
-                            Arrays.stream(PERCENTILES)
-                                    .boxed()
-                                    .flatMap(percentile -> gauge(
-                                            "section.latency",
-                                            tags.and("percentile", Units.plain(percentile)),
-                                            "seconds",
-                                            seconds(stats.percentile(percentile)))))
-                    .flatMap(readings -> readings);
-        });
     }
 
     static Stream<Reading> of(MemorySummary summary) {
@@ -99,11 +75,14 @@ record Reading(Key key, double value) {
                         snapshot.metrics().values().stream()
                                 .flatMap(metric ->
                                         gauge("training.metric", tags.and("key", metric.key()), null, metric.latest())),
-                        of(snapshot.sections(), tags))
+                        Stream.of(Finding.Kind.values())
+                                .flatMap(kind -> gauge(
+                                        "training.findings",
+                                        tags.and("kind", kind.toString()),
+                                        null,
+                                        snapshot.findings().stream()
+                                                .filter(finding -> finding.kind() == kind)
+                                                .count())))
                 .flatMap(readings -> readings);
-    }
-
-    private static double seconds(Duration duration) {
-        return duration.toSeconds() + duration.toNanosPart() / 1e9;
     }
 }

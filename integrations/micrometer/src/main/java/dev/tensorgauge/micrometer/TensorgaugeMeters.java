@@ -3,9 +3,11 @@ package dev.tensorgauge.micrometer;
 import dev.tensorgauge.internal.Require;
 import dev.tensorgauge.monitor.ResourceSampler;
 import dev.tensorgauge.monitor.TrainingMonitor;
+import dev.tensorgauge.monitor.TrainingSnapshot;
 import dev.tensorgauge.profile.AccuracyMeter;
 import dev.tensorgauge.profile.LatencyProfiler;
 import dev.tensorgauge.profile.MemoryProfiler;
+import dev.tensorgauge.profile.NanoClock;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.Meter;
@@ -26,18 +28,23 @@ import java.util.stream.Stream;
 
 /**
  * Shows profilers in Micrometer registries. A thread of its own takes their snapshots, so neither a timed call nor a
- * scrape waits for the other. A meter exists only while its figure does: what can't be measured is absent, not zero.
+ * scrape waits for the other. A gauge exists only while its figure does: what can't be measured is absent, not zero.
+ * A counter stays, and never falls.
  *
  * <pre>{@code
  * new TensorgaugeMeters().latency("ranker", profiler).resources(new ResourceSampler()).bindTo(registry);
  * }</pre>
  */
 public final class TensorgaugeMeters implements MeterBinder, AutoCloseable {
-    private final Map<String, Supplier<Stream<Reading>>> sources = new LinkedHashMap<>();
+    private final Map<String, Source> sources = new LinkedHashMap<>();
     private final Map<MeterRegistry, Map<Reading.Key, Meter>> registries = new LinkedHashMap<>();
     private final Map<Reading.Key, Double> values = new ConcurrentHashMap<>();
     private final ScheduledExecutorService refresher;
     private final Duration interval;
+    private Duration window = Duration.ofMinutes(1);
+    NanoClock clock = NanoClock.SYSTEM;
+
+    private record Source(Supplier<Stream<Reading>> readings, Counters counters) {}
 
     /** Refreshes every five seconds. */
     public TensorgaugeMeters() {
@@ -53,33 +60,49 @@ public final class TensorgaugeMeters implements MeterBinder, AutoCloseable {
         });
     }
 
-    /** Each section's calls, time and percentiles since the profiler began or was reset, tagged with this name. */
+    /** How far back the recent percentiles look, in whole refreshes; a minute by default. */
+    public synchronized TensorgaugeMeters recentOver(Duration window) {
+        this.window = Require.positive(window, "the window");
+        return this;
+    }
+
+    /** Each section's calls, failures, time, percentiles and histogram, tagged with this name. */
     public TensorgaugeMeters latency(String name, LatencyProfiler profiler) {
-        return add("a profiler or monitor called " + name, () -> Reading.of(profiler.snapshot(), named(name)));
+        SectionReadings sections = new SectionReadings(named(name));
+        return add(
+                "a profiler or monitor called " + name,
+                true,
+                () -> sections.of(profiler.snapshot(), clock.nanoTime(), window));
     }
 
     public TensorgaugeMeters training(String name, TrainingMonitor monitor) {
-        return add("a profiler or monitor called " + name, () -> Reading.of(monitor.snapshot(), named(name)));
+        SectionReadings sections = new SectionReadings(named(name));
+        return add("a profiler or monitor called " + name, true, () -> {
+            TrainingSnapshot snapshot = monitor.snapshot();
+            return Stream.concat(
+                    Reading.of(snapshot, named(name)), sections.of(snapshot.sections(), clock.nanoTime(), window));
+        });
     }
 
     public TensorgaugeMeters accuracy(String name, AccuracyMeter meter) {
-        return add("an accuracy meter called " + name, () -> Reading.of(meter.snapshot(), named(name)));
+        return add("an accuracy meter called " + name, true, () -> Reading.of(meter.snapshot(), named(name)));
     }
 
     public TensorgaugeMeters memory(MemoryProfiler profiler) {
-        return add("a memory profiler", () -> Reading.of(profiler.summary()));
+        return add("a memory profiler", false, () -> Reading.of(profiler.summary()));
     }
 
     public TensorgaugeMeters resources(ResourceSampler sampler) {
-        return add("a resource sampler", () -> Reading.of(sampler.sample()));
+        return add("a resource sampler", false, () -> Reading.of(sampler.sample()));
     }
 
     private static Tags named(String name) {
         return Tags.of("name", name);
     }
 
-    private synchronized TensorgaugeMeters add(String what, Supplier<Stream<Reading>> source) {
-        if (sources.putIfAbsent(what, source) != null) {
+    private synchronized TensorgaugeMeters add(
+            String what, boolean resetsAsAWhole, Supplier<Stream<Reading>> readings) {
+        if (sources.putIfAbsent(what, new Source(readings, new Counters(resetsAsAWhole))) != null) {
             throw new IllegalArgumentException("there is already " + what + "; add each once, under a name of its own");
         }
         return this;
@@ -104,11 +127,15 @@ public final class TensorgaugeMeters implements MeterBinder, AutoCloseable {
         Map<Reading.Key, Double> latest = new HashMap<>();
         sources.forEach((what, source) -> {
             try {
-                source.get().forEach(reading -> latest.put(reading.key(), reading.value()));
+                Map<Reading.Key, Double> own = new HashMap<>();
+                source.readings().get().forEach(reading -> own.put(reading.key(), reading.value()));
+                source.counters().update(own);
+                latest.putAll(own);
             } catch (RuntimeException e) {
                 System.getLogger(TensorgaugeMeters.class.getName())
                         .log(System.Logger.Level.WARNING, "could not read " + what, e);
             }
+            latest.putAll(source.counters().totals());
         });
         values.putAll(latest);
         registries.forEach((registry, meters) -> {

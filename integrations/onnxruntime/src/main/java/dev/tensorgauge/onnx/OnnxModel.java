@@ -13,6 +13,7 @@ import dev.tensorgauge.model.Axis;
 import dev.tensorgauge.model.LoadedModel;
 import dev.tensorgauge.model.Model;
 import dev.tensorgauge.model.ModelFactory;
+import dev.tensorgauge.model.ModelOrigin;
 import dev.tensorgauge.model.ModelProvider;
 import dev.tensorgauge.model.ModelRecipe;
 import dev.tensorgauge.model.Precision;
@@ -32,7 +33,6 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.DoubleStream;
 import java.util.stream.Stream;
@@ -65,15 +65,6 @@ public final class OnnxModel implements Model {
     public interface Options {
         void apply(OrtSession.SessionOptions options) throws OrtException;
     }
-
-    /** All that a fresh JVM needs. */
-    private record Description(
-            String name,
-            Map<String, String> files,
-            @Nullable String tokenizer,
-            TextFolder.@Nullable Original original,
-            InputSettings inputs,
-            RuntimeSettings runtime) {}
 
     private OnnxModel(Description description, @Nullable OrtSession givenSession, @Nullable Options options) {
         Require.named(description.name(), "the model's name");
@@ -110,41 +101,15 @@ public final class OnnxModel implements Model {
 
     /** A session of your own, which stays open. It can't be forked, and has no load time or time by op. */
     public static OnnxModel of(String name, OrtSession session) {
-        return new OnnxModel(
-                new Description(name, Map.of(), null, null, InputSettings.NONE, RuntimeSettings.NONE),
-                requireNonNull(session),
-                null);
+        return new OnnxModel(Description.of(name, Map.of()), requireNonNull(session), null);
     }
 
     private static OnnxModel ofFiles(String name, Map<String, Path> files) {
-        Map<String, String> paths = new TreeMap<>();
-        files.forEach(
-                (precision, file) -> paths.put(precision, OnnxFile.checked(file).toString()));
-        String tokenizer = paths.values().stream()
-                .flatMap(path -> OnnxFile.tokenizerNear(Path.of(path)).stream())
-                .map(Path::toString)
-                .findFirst()
-                .orElse(null);
-        return new OnnxModel(
-                new Description(name, paths, tokenizer, null, InputSettings.NONE, RuntimeSettings.NONE), null, null);
+        return new OnnxModel(Description.of(name, files), null, null);
     }
 
     OnnxModel exportedFrom(TextFolder.@Nullable Original original) {
-        return new OnnxModel(
-                new Description(
-                        name(),
-                        description.files(),
-                        description.tokenizer(),
-                        original,
-                        description.inputs(),
-                        description.runtime()),
-                givenSession,
-                options);
-    }
-
-    private Optional<TextFolder> textFolder() {
-        return Optional.ofNullable(description.tokenizer())
-                .map(file -> new TextFolder(Path.of(file), description.original()));
+        return new OnnxModel(description.withTexts(description.tokenizer(), original), givenSession, options);
     }
 
     public OnnxModel withTokenizer(Path tokenizerJson) {
@@ -152,16 +117,7 @@ public final class OnnxModel implements Model {
             throw new IllegalArgumentException(tokenizerJson + " is not a file; give a tokenizer.json");
         }
         String path = tokenizerJson.toAbsolutePath().toString();
-        return new OnnxModel(
-                new Description(
-                        name(),
-                        description.files(),
-                        path,
-                        description.original(),
-                        description.inputs(),
-                        description.runtime()),
-                givenSession,
-                options);
+        return new OnnxModel(description.withTexts(path, description.original()), givenSession, options);
     }
 
     /** Sizes a dynamic axis by its name, such as "height", or if it has none as "input[2]". */
@@ -232,16 +188,7 @@ public final class OnnxModel implements Model {
     }
 
     private OnnxModel with(InputSettings settings, RuntimeSettings runtime) {
-        return new OnnxModel(
-                new Description(
-                        name(),
-                        description.files(),
-                        description.tokenizer(),
-                        description.original(),
-                        settings,
-                        runtime),
-                givenSession,
-                options);
+        return new OnnxModel(description.with(settings, runtime), givenSession, options);
     }
 
     private void requireNoSession() {
@@ -269,7 +216,7 @@ public final class OnnxModel implements Model {
 
     @Override
     public synchronized Optional<Skill> skill() {
-        Optional<Config> config = textFolder().flatMap(folder -> folder.config("config.json"));
+        Optional<Config> config = description.textFolder().flatMap(folder -> folder.config("config.json"));
         return inputs().takesTokens() && !inputs().isCausal()
                 ? output.flatMap(main -> main.skill(config))
                 : Optional.empty();
@@ -356,7 +303,7 @@ public final class OnnxModel implements Model {
                 name(),
                 description.inputs(),
                 description.runtime().described(),
-                textFolder().orElse(null));
+                description.textFolder().orElse(null));
     }
 
     private Options optionsFor(@Nullable Integer threads) {
@@ -397,6 +344,11 @@ public final class OnnxModel implements Model {
             }
         }
         return inputs;
+    }
+
+    @Override
+    public Optional<ModelOrigin> origin() {
+        return givenSession == null ? Optional.of(description.origin()) : Optional.empty();
     }
 
     @Override

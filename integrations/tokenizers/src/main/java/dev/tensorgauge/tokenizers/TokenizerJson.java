@@ -178,7 +178,7 @@ final class TokenizerJson {
         try (JsonParser parser = JSON.createParser(text);
                 JsonGenerator out = JSON.createGenerator(bytes)) {
             out.writeStartObject();
-            for (Map.Entry<String, JsonNode> part : outline.properties()) {
+            for (Map.Entry<String, JsonNode> part : Json.fields(outline)) {
                 out.writeObjectField(part.getKey(), part.getValue());
             }
             parser.nextToken();

@@ -1,0 +1,31 @@
+<project>
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>example</groupId>
+    <artifactId>ranker</artifactId>
+    <version>1-SNAPSHOT</version>
+  </parent>
+  <artifactId>app</artifactId>
+  <properties>
+    <tensorgauge.factory>example.RankerFactory</tensorgauge.factory>
+  </properties>
+  <dependencies>
+    <dependency>
+      <groupId>example</groupId>
+      <artifactId>scoring</artifactId>
+      <version>1-SNAPSHOT</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.tensorgauge</groupId>
+      <artifactId>tensorgauge-core</artifactId>
+      <version>0.1.0</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.commons</groupId>
+      <artifactId>commons-csv</artifactId>
+      <version>1.14.1</version>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
+</project>

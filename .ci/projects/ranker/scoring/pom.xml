@@ -1,0 +1,9 @@
+<project>
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>example</groupId>
+    <artifactId>ranker</artifactId>
+    <version>1-SNAPSHOT</version>
+  </parent>
+  <artifactId>scoring</artifactId>
+</project>

@@ -1,0 +1,71 @@
+package dev.tensorgauge;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tensorgauge.model.Model;
+import dev.tensorgauge.model.ModelOrigin;
+import dev.tensorgauge.report.Provenance;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class ProvenanceTest {
+    // As sha256sum gives them for "abc", and for "a\nb\n".
+    private static final String OF_ABC = "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad";
+    private static final String OF_TWO_LINES = "911169ddaaf146aff539f58c26c489af3b892dff0fe283c1c264c65ae5aa59a2";
+
+    @TempDir
+    Path folder;
+
+    private String git(String... arguments) throws IOException {
+        List<String> command =
+                new ArrayList<>(List.of("git", "-c", "user.name=test", "-c", "user.email=test@example.invalid"));
+        command.addAll(List.of(arguments));
+        return new String(
+                        new ProcessBuilder(command)
+                                .directory(folder.toFile())
+                                .start()
+                                .getInputStream()
+                                .readAllBytes(),
+                        UTF_8)
+                .strip();
+    }
+
+    private Provenance measured() {
+        return Benchmark.of(Model.ofTexts("m", List::size))
+                .texts(List.of("a", "b"))
+                .project(folder)
+                .warmup(0)
+                .iterations(1)
+                .run()
+                .provenance();
+    }
+
+    @Test
+    void aReportNamesItsCommitAndItsData() throws IOException {
+        assertThat(measured()).isEqualTo(new Provenance(null, OF_TWO_LINES, Map.of()));
+        Files.writeString(folder.resolve("file"), "one");
+        git("init");
+        git("add", "file");
+        git("commit", "-m", "first");
+        assertThat(measured().commit())
+                .extracting(Provenance.Commit::id, Provenance.Commit::modified)
+                .containsExactly(git("rev-parse", "HEAD"), false);
+        Files.writeString(folder.resolve("file"), "other");
+        assertThat(measured().commit().modified()).isTrue();
+    }
+
+    @Test
+    void weightsInTheHubsCacheHaveARevision() throws IOException {
+        String revision = "5".repeat(40);
+        Path snapshot = Files.createDirectories(folder.resolve("models--a--b/snapshots/" + revision));
+        Path weights = Files.writeString(snapshot.resolve("model.safetensors"), "abc");
+        assertThat(ModelOrigin.ofFiles(List.of(weights), List.of())).isEqualTo(new ModelOrigin(revision, OF_ABC, null));
+    }
+}
