@@ -29,6 +29,7 @@
     <module>integrations/djl</module>
     <module>integrations/mlflow</module>
     <module>integrations/maven-plugin</module>
+    <module>integrations/openai</module>
     <module>cli</module>
     <module>examples</module>
     <module>benchmarks</module>

@@ -19,6 +19,11 @@
   <dependencies>
     <dependency>
       <groupId>dev.tensorgauge</groupId>
+      <artifactId>tensorgauge-openai</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.tensorgauge</groupId>
       <artifactId>tensorgauge-cpu-backend</artifactId>
       <version>${project.version}</version>
     </dependency>

@@ -66,6 +66,11 @@
         <artifactId>tensorgauge-mlflow</artifactId>
         <version>${project.version}</version>
       </dependency>
+      <dependency>
+        <groupId>dev.tensorgauge</groupId>
+        <artifactId>tensorgauge-openai</artifactId>
+        <version>${project.version}</version>
+      </dependency>
     </dependencies>
   </dependencyManagement>
 

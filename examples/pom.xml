@@ -102,6 +102,11 @@
       <classifier>linux-x86_64</classifier>
     </dependency>
     <dependency>
+      <groupId>dev.tensorgauge</groupId>
+      <artifactId>tensorgauge-openai</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
       <groupId>dev.langchain4j</groupId>
       <artifactId>langchain4j-embeddings</artifactId>
       <version>1.19.0-beta29</version>

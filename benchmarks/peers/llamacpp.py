@@ -1,53 +1,13 @@
 """A native llama.cpp on a Llama checkpoint with tied embeddings: llamacpp.py REPOSITORY F16|Q8_0|Q4_0 THREADS."""
 
 import ctypes
-import json
 import sys
 import time
-from pathlib import Path
 from typing import Any
 
-import gguf
 import llama_cpp as llama
-from huggingface_hub import hf_hub_download
-from model_files import MADE_HERE
+from gguf_file import convert
 from protocol import median_millis, serve
-
-
-def convert(repository: str, kind: str) -> Path:
-    """Every matrix gets the one type, the word table too, as in our own precisions."""
-    target = MADE_HERE / f"{repository.replace('/', '--')}-{kind}.gguf"
-    if target.exists():
-        return target
-    from safetensors.torch import load_file
-
-    config = json.loads(Path(hf_hub_download(repository, "config.json")).read_text())
-    heads = {"q_proj": config["num_attention_heads"], "k_proj": config["num_key_value_heads"]}
-    MADE_HERE.mkdir(parents=True, exist_ok=True)
-    writer = gguf.GGUFWriter(target, "llama")
-    writer.add_tokenizer_model("no_vocab")
-    writer.add_vocab_size(config["vocab_size"])
-    writer.add_context_length(config["max_position_embeddings"])
-    writer.add_embedding_length(config["hidden_size"])
-    writer.add_feed_forward_length(config["intermediate_size"])
-    writer.add_block_count(config["num_hidden_layers"])
-    writer.add_head_count(heads["q_proj"])
-    writer.add_head_count_kv(heads["k_proj"])
-    writer.add_layer_norm_rms_eps(config["rms_norm_eps"])
-    writer.add_rope_freq_base(config["rope_theta"])
-    names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
-    for name, tensor in load_file(hf_hub_download(repository, "model.safetensors")).items():
-        values = tensor.float().numpy()
-        if count := heads.get(name.split(".")[-2]):
-            # Its rope pairs neighbouring columns, where transformers pairs the two halves of a head.
-            values = values.reshape(count, 2, -1, values.shape[1]).swapaxes(1, 2).reshape(values.shape)
-        stored = gguf.GGMLQuantizationType[kind if values.ndim == 2 else "F32"]
-        writer.add_tensor(names.get_name(name, (".weight",)), gguf.quantize(values, stored), raw_dtype=stored)
-    writer.write_header_to_file()
-    writer.write_kv_data_to_file()
-    writer.write_tensors_to_file()
-    writer.close()
-    return target
 
 
 class Context:

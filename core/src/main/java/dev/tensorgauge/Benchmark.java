@@ -188,7 +188,11 @@ public final class Benchmark extends RunBuilder<Benchmark> {
      * counting each request's wait for its batch to fill. Percentiles are held to the upper ends of their intervals. The answer is the summary's deployment.
      */
     public Report search() {
-        List<Integer> usualCallers = List.of(1, Runtime.getRuntime().availableProcessors());
+        // One caller starts as many requests to a server as arrive.
+        List<Integer> usualCallers =
+                models.stream().allMatch(model -> model.server().isPresent())
+                        ? List.of(1)
+                        : List.of(1, Runtime.getRuntime().availableProcessors());
         return Search.run(plan(callers.isEmpty() ? usualCallers : callers));
     }
 
@@ -214,7 +218,7 @@ public final class Benchmark extends RunBuilder<Benchmark> {
                 models,
                 axes(precisions, shapes, loads),
                 job(pacing, texts, scoring, iterations != null || measurementRule != null),
-                new Goals(budget, speedThreshold(), accuracyTexts, textSource, scoring, null, null),
+                new Goals(budget, speedThreshold(), accuracyTexts, textSource, scoring, null, null, pricesOf(models)),
                 conduct(warmupRule, measurementRule));
     }
 }

@@ -22,6 +22,7 @@ import dev.tensorgauge.run.BenchmarkException;
 import dev.tensorgauge.run.Budget;
 import dev.tensorgauge.run.ForkOptions;
 import dev.tensorgauge.run.Metric;
+import dev.tensorgauge.run.Prices;
 import dev.tensorgauge.run.RunListener;
 import dev.tensorgauge.run.StoppingRule;
 import java.lang.reflect.Array;
@@ -30,6 +31,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -57,6 +59,7 @@ public abstract sealed class RunBuilder<B extends RunBuilder<B>> permits Benchma
     private @Nullable Dataset dataAsRead;
     private List<String> backends = List.of();
     private List<Integer> threads = List.of();
+    private List<Prices> prices = List.of();
     private int newTokens;
     private double threshold = 0.03;
     private boolean takesTurns = true;
@@ -135,7 +138,7 @@ public abstract sealed class RunBuilder<B extends RunBuilder<B>> permits Benchma
         return self();
     }
 
-    /** Makes each call generate exactly so many tokens after its prompt. */
+    /** Makes each call generate exactly so many tokens after its prompt; for a server, at most so many. */
     public B generate(int tokens) {
         this.newTokens = Require.atLeast(1, tokens, "the count of tokens to generate");
         return self();
@@ -208,6 +211,24 @@ public abstract sealed class RunBuilder<B extends RunBuilder<B>> permits Benchma
     public B budget(Budget budget) {
         this.budget = budget;
         return self();
+    }
+
+    /** What the models cost to use, for each row's cost of a million tokens: one price for all, or one for each in order. */
+    public B prices(Prices... prices) {
+        this.prices = List.of(prices);
+        return self();
+    }
+
+    Map<String, Prices> pricesOf(List<Model> models) {
+        if (prices.size() > 1 && prices.size() != models.size()) {
+            throw new IllegalArgumentException("there are " + prices.size() + " prices for " + models.size()
+                    + " models; give one for all, or one for each");
+        }
+        Map<String, Prices> byModel = new HashMap<>();
+        for (int i = 0; i < models.size() && !prices.isEmpty(); i++) {
+            byModel.put(models.get(i).name(), prices.get(i % prices.size()));
+        }
+        return byModel;
     }
 
     /** Runs each variant in so many fresh JVMs, and pools their calls; 0 runs it in this one. */

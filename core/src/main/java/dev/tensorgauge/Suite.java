@@ -87,7 +87,15 @@ public final class Suite extends RunBuilder<Suite> {
                 models,
                 axes(profile.precisions(), shapes, List.of()),
                 job(Pacing.counted(null, profile.warmup(), iterations), List.of(), scoring, false),
-                new Goals(all, speedThreshold(), accuracyTexts, textSource, scoring, profile.name(), sizeTargetBytes),
+                new Goals(
+                        all,
+                        speedThreshold(),
+                        accuracyTexts,
+                        textSource,
+                        scoring,
+                        profile.name(),
+                        sizeTargetBytes,
+                        pricesOf(models)),
                 conduct(null, null)));
     }
 }

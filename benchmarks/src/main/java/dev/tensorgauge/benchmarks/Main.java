@@ -15,13 +15,14 @@ public final class Main {
             case "scale" -> Scale.run();
             case "profiler" -> ProfilerCost.run();
             case "monitor" -> ProfilerCost.ofTheMonitor();
+            case "endpoints" -> Endpoints.run(rest);
             case "jmh" -> JmhAgreement.run(rest);
             case "graph" -> GraphBookkeeping.run();
             case "gate" -> GateTrials.run(rest);
             case "sweep" -> SweepTrials.run(rest);
             default -> {
                 System.err.println(
-                        "usage: benchmarks/run peers [gemm|encoder|precisions|decoder|w8a8|avx2|load]... | jvms | scale | evaluation PAIRS.csv | retrieval | profiler | monitor | jmh [WORKLOAD]... | graph | gate onnx|ours [TRIALS] | sweep [TRIALS]");
+                        "usage: benchmarks/run peers [gemm|encoder|precisions|decoder|w8a8|avx2|load]... | jvms | scale | evaluation PAIRS.csv | retrieval | profiler | monitor | endpoints [timing|streams|chunks|llama]... | jmh [WORKLOAD]... | graph | gate onnx|ours [TRIALS] | sweep [TRIALS]");
                 System.exit(2);
             }
         }

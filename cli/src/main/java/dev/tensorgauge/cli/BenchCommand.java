@@ -1,6 +1,7 @@
 package dev.tensorgauge.cli;
 
 import dev.tensorgauge.Benchmark;
+import dev.tensorgauge.model.Axis;
 import dev.tensorgauge.model.Model;
 import dev.tensorgauge.model.Precision;
 import dev.tensorgauge.onnx.OnnxModel;
@@ -30,6 +31,7 @@ import picocli.CommandLine.Parameters;
             "  tensorgauge bench factory:com.acme.IndexFactory --fork-class-path app.jar --param efSearch=16,64",
             "  tensorgauge bench fp32=model.onnx,int8=model_quantized.onnx --accuracy -o report.html",
             "  tensorgauge bench gpt2 --batch-sizes 1 --generate 32 --precisions fp32,int8 --accuracy",
+            "  tensorgauge bench openai:http://127.0.0.1:8080/v1 --served-model NAME --generate 64 --rate 2",
             "  tensorgauge bench minilm-l6 --search --budget 'p99<50ms' --threads 1,2 --batch-sizes 1,4"
         })
 final class BenchCommand implements Callable<Integer> {
@@ -165,8 +167,12 @@ final class BenchCommand implements Callable<Integer> {
                 : options.finish(search ? benchmark::search : benchmark::run, exitCode);
     }
 
-    /** An ONNX file may have been exported for one batch size alone. */
+    /** An ONNX file may have been exported for one batch size alone, and a server generates for one prompt at a time. */
     private static int[] usualBatchSizes(List<Model> models) {
+        if (models.stream()
+                .anyMatch(model -> model.server().isPresent() && model.axes().contains(Axis.GENERATION))) {
+            return new int[] {1};
+        }
         int[] fixed = models.stream()
                 .flatMapToInt(
                         model -> model instanceof OnnxModel onnx ? onnx.fixedBatchSize().stream() : IntStream.empty())

@@ -1,6 +1,7 @@
 package dev.tensorgauge.cli;
 
 import dev.tensorgauge.Comparison;
+import dev.tensorgauge.model.Model;
 import dev.tensorgauge.model.ModelRecipe;
 import dev.tensorgauge.model.Precision;
 import dev.tensorgauge.model.Shape;
@@ -8,6 +9,7 @@ import dev.tensorgauge.model.Variant;
 import dev.tensorgauge.run.Contender;
 import dev.tensorgauge.run.ForkOptions;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -145,9 +147,21 @@ final class GateCommand implements Callable<Integer> {
     @Override
     public Integer call() {
         output.checkForComparison();
+        String other = Objects.requireNonNullElse(candidate, baseline);
+        // A factory is built in its own JVM alone.
+        List<String> known = Stream.of(baseline, other)
+                .filter(model -> ModelRecipe.parse(model).isEmpty())
+                .toList();
+        Iterator<Model> built = (known.isEmpty() ? List.<Model>of() : models.all(known, null, true)).iterator();
+        // Fresh JVMs would not make a server's instances fresh.
+        boolean areServers = EndpointOptions.isOne(baseline) && EndpointOptions.isOne(other);
         Comparison comparison = Comparison.of(
-                        side(baseline, baseClassPath, basePrecision, baseFlags),
-                        side(Objects.requireNonNullElse(candidate, baseline), newClassPath, newPrecision, newFlags))
+                        areServers
+                                ? Contender.of(built.next())
+                                : side(baseline, built, baseClassPath, basePrecision, baseFlags),
+                        areServers
+                                ? Contender.of(built.next())
+                                : side(other, built, newClassPath, newPrecision, newFlags))
                 .shapes(shapes())
                 .showProgress();
         pool.applyTo(comparison::inputPool, comparison::freshInputs);
@@ -166,14 +180,18 @@ final class GateCommand implements Callable<Integer> {
         return output.write(comparison.run());
     }
 
-    private Contender side(String model, @Nullable String classPath, @Nullable String precision, List<String> flags) {
+    private Contender side(
+            String model,
+            Iterator<Model> built,
+            @Nullable String classPath,
+            @Nullable String precision,
+            List<String> flags) {
         ForkOptions jvm = VectorModule.forkOptions().plusFlags(flags.toArray(String[]::new));
         jvm = classPath == null ? jvm : jvm.withClassPath(classPath);
         Optional<ModelRecipe> recipe = ModelRecipe.parse(model);
         Contender contender = recipe.isPresent()
                 ? Contender.of(recipe.get(), jvm)
-                : Contender.of(models.all(List.of(model), null, true).getFirst())
-                        .withJvm(jvm);
+                : Contender.of(built.next()).withJvm(jvm);
         return contender.withVariant(new Variant(backend, precision == null ? null : Precision.of(precision), threads));
     }
 

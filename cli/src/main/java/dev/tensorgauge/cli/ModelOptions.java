@@ -11,14 +11,16 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** The flags that say what a MODEL argument stands for. */
 final class ModelOptions {
     static final String KINDS =
-            "A hub id, a folder, a preset, an .onnx file here or on the hub, fp32=a.onnx,int8=b.onnx, or factory:CLASS[:ARGUMENT,...]";
+            "A hub id, a folder, a preset, an .onnx file here or on the hub, fp32=a.onnx,int8=b.onnx, openai:URL, or factory:CLASS[:ARGUMENT,...]";
 
     @Option(names = "--random-weights", description = "Use seeded weights, which need only the config.")
     boolean randomWeights;
@@ -26,7 +28,8 @@ final class ModelOptions {
     @Option(
             names = "--tokenizer",
             paramLabel = "FILE",
-            description = "An ONNX model's tokenizer.json (default: the one beside it).")
+            description =
+                    "An ONNX model's tokenizer.json (default: the one beside it), or one to count a server's tokens.")
     @Nullable
     Path tokenizer;
 
@@ -71,6 +74,9 @@ final class ModelOptions {
     @Nullable
     String provider;
 
+    @Mixin
+    EndpointOptions endpoints = new EndpointOptions();
+
     static Pretrained checkpoint(String model, boolean randomWeights) {
         Pretrained checkpoint = Pretrained.of(model);
         return randomWeights ? checkpoint.withRandomWeights() : checkpoint;
@@ -78,9 +84,11 @@ final class ModelOptions {
 
     /** Each flag applies to the models that it is for, and there must be one. Factories are found on the class path. */
     List<Model> all(List<String> models, @Nullable String classPath, boolean showsDownloads) {
-        boolean hasOnnxFlags =
-                Stream.of(tokenizer, tokenInput, optimization, provider).anyMatch(Objects::nonNull)
-                        || dimensions.size() + inputs.size() + values.size() > 0;
+        long servers = models.stream().filter(EndpointOptions::isOne).count();
+        endpoints.check(servers);
+        boolean hasOnnxFlags = Stream.of(servers > 0 ? null : tokenizer, tokenInput, optimization, provider)
+                        .anyMatch(Objects::nonNull)
+                || dimensions.size() + inputs.size() + values.size() > 0;
         if (hasOnnxFlags && models.stream().noneMatch(ModelOptions::isOnnx)) {
             throw new IllegalArgumentException(
                     "--tokenizer, --dimension, --inputs, --value, --token-input and the --onnx flags are for ONNX files, and "
@@ -89,15 +97,18 @@ final class ModelOptions {
         if (randomWeights && models.stream().allMatch(ModelOptions::isOnnx)) {
             throw new IllegalArgumentException("an ONNX file has its weights in it; leave out --random-weights");
         }
+        AtomicInteger endpoint = new AtomicInteger();
         return models.stream()
-                .map(model -> ModelRecipe.parse(model)
-                        .map(recipe -> ClassPath.build(recipe, classPath))
-                        .orElseGet(() -> ofFiles(model, showsDownloads)))
+                .map(model -> EndpointOptions.isOne(model)
+                        ? endpoints.of(model, endpoint.getAndIncrement(), tokenizer)
+                        : ModelRecipe.parse(model)
+                                .map(recipe -> ClassPath.build(recipe, classPath))
+                                .orElseGet(() -> ofFiles(model, showsDownloads)))
                 .toList();
     }
 
     private static boolean isOnnx(String model) {
-        return ModelRecipe.parse(model).isEmpty() && OnnxNames.isOnnx(model);
+        return ModelRecipe.parse(model).isEmpty() && !EndpointOptions.isOne(model) && OnnxNames.isOnnx(model);
     }
 
     private Model ofFiles(String name, boolean showsDownloads) {

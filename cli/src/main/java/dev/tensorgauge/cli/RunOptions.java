@@ -6,9 +6,12 @@ import dev.tensorgauge.model.Model;
 import dev.tensorgauge.report.Report;
 import dev.tensorgauge.run.BenchmarkException;
 import dev.tensorgauge.run.ForkOptions;
+import dev.tensorgauge.run.Prices;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
@@ -29,7 +32,10 @@ final class RunOptions {
     @Nullable
     String threads;
 
-    @Option(names = "--generate", paramLabel = "N", description = "Generate exactly N tokens after each prompt.")
+    @Option(
+            names = "--generate",
+            paramLabel = "N",
+            description = "Generate exactly N tokens after each prompt; on a server, at most N (default: 128).")
     @Nullable
     Integer generate;
 
@@ -91,9 +97,15 @@ final class RunOptions {
     @Option(
             names = "--budget",
             paramLabel = "LIMITS",
-            description = "Hard limits, such as 'p99<50ms,rss<512MB,size<30MB,quality>0.8,drop<1%%'.")
+            description = "Hard limits, such as 'p99<50ms,rss<512MB,size<30MB,quality>0.8,drop<1%%,ttft.p99<500ms'.")
     @Nullable
     String budget;
+
+    @Option(
+            names = "--price",
+            paramLabel = "input=X,output=Y|hour=Z",
+            description = "The price of a million tokens, or of an hour. Give it once, or once for each model.")
+    List<String> prices = new ArrayList<>();
 
     @Option(names = "--forks", paramLabel = "N", description = "Fresh JVMs for each variant; 0 runs in this one.")
     @Nullable
@@ -143,6 +155,7 @@ final class RunOptions {
     Output output = new Output();
 
     List<Model> modelsOf(List<String> arguments) {
+        models.endpoints.hasLabelledData = inputs.data != null;
         return models.all(arguments, forkClassPath, !quiet);
     }
 
@@ -187,11 +200,29 @@ final class RunOptions {
         Optional.ofNullable(seed).ifPresent(run::seed);
         Optional.ofNullable(threshold).ifPresent(text -> run.threshold(Arguments.fraction(text, "--threshold")));
         Arguments.parameters(parameters, "--param").forEach((name, values) -> run.parameter(name, values));
+        run.prices(prices.stream().map(RunOptions::pricesIn).toArray(Prices[]::new));
         run.takeTurns(!noTurns);
         applyForks(run);
         if (!quiet) {
             run.showProgress();
         }
+    }
+
+    private static Prices pricesIn(String text) {
+        Map<String, Double> prices = new HashMap<>();
+        for (String part : Arguments.words(text)) {
+            if (!part.matches("(input|output|hour)=.+")) {
+                throw new IllegalArgumentException(
+                        "--price has '" + part + "'; write it like input=0.15,output=0.60 or hour=2.50");
+            }
+            prices.put(
+                    part.substring(0, part.indexOf('=')),
+                    Arguments.number(part.substring(part.indexOf('=') + 1), "--price"));
+        }
+        return new Prices(
+                prices.getOrDefault("input", 0.0),
+                prices.getOrDefault("output", 0.0),
+                prices.getOrDefault("hour", 0.0));
     }
 
     private void applyForks(RunBuilder<?> run) {

@@ -78,4 +78,9 @@ abstract class ForwardingModel implements Model, PrecisionMenu {
     public Optional<ModelOrigin> origin() {
         return model.origin();
     }
+
+    @Override
+    public Optional<Server> server() {
+        return model.server();
+    }
 }

@@ -68,6 +68,11 @@ public interface Model {
     /** Throws {@link IllegalArgumentException}, before anything is loaded, if the model can't run so. */
     default void check(Variant variant, Shape shape) {}
 
+    /** Present if its calls go to another process. */
+    default Optional<Server> server() {
+        return Optional.empty();
+    }
+
     /** Which weights it has, for the report. A run asks once, when it has measured the model. */
     default Optional<ModelOrigin> origin() {
         return Optional.empty();
@@ -101,7 +106,7 @@ public interface Model {
 
     /**
      * The model that the command's MODEL argument names: a hub id, a folder or a preset; an ONNX file, on this machine or
-     * on the hub; or {@code factory:CLASS}. It needs the dependency that runs that kind.
+     * on the hub; {@code openai:URL#NAME}; or {@code factory:CLASS}. It needs the dependency that runs that kind.
      */
     static Model of(String model) {
         return of(model, false);
@@ -159,6 +164,22 @@ public interface Model {
                     return prompt;
                 },
                 false);
+    }
+
+    /**
+     * Measures a generator that takes a text, and may stop before {@code generate(n)} tokens. Its prompts are the run's
+     * {@code texts(...)}, or else random words. Its figures are of chunks unless it calls {@link TokenSink#counted}.
+     */
+    static Model ofStreaming(String name, TokenGenerator<String> generator) {
+        return new TextGenerator(name, false, (prompt, most, tokens) -> {
+            generator.generate(prompt, most, tokens);
+            return null;
+        });
+    }
+
+    /** The same for a client that returns at once, so that its requests can overlap in an open loop. */
+    static Model ofStreamingAsync(String name, AsyncTokenGenerator generator) {
+        return new TextGenerator(name, true, generator::generate);
     }
 
     /** Measures a call on batches of the run's {@code texts(...)}, so that any tokenizing it does is timed. */
@@ -254,5 +275,11 @@ public interface Model {
     @FunctionalInterface
     interface TokenGenerator<I> {
         void generate(I prompt, int count, TokenSink sink) throws Exception;
+    }
+
+    /** Starts to generate up to {@code most} tokens, telling the sink of each chunk. Its stage completes after the last. */
+    @FunctionalInterface
+    interface AsyncTokenGenerator {
+        CompletionStage<?> generate(String prompt, int most, TokenSink sink) throws Exception;
     }
 }

@@ -10,7 +10,9 @@ final class ModelNames {
 
     static Model find(String model, boolean showsDownloads) {
         String text = Require.named(model, "the model").strip();
-        String artifact = text.toLowerCase(Locale.ROOT).contains(".onnx") ? "onnxruntime" : "cpu-backend";
+        String artifact = text.startsWith("openai:")
+                ? "openai"
+                : text.toLowerCase(Locale.ROOT).contains(".onnx") ? "onnxruntime" : "cpu-backend";
         return ModelRecipe.parse(text)
                 .map(ModelRecipe::build)
                 .or(() -> ServiceLoader.load(ModelProvider.class).stream()

@@ -65,6 +65,14 @@ final class PrecisionVariants implements Model, PrecisionMenu {
                         first.revision(), hashes.isEmpty() ? null : Sha256.combined(hashes), first.inputsSha256()));
     }
 
+    /** The one that asks most care of a run. */
+    @Override
+    public Optional<Server> server() {
+        return models.values().stream()
+                .flatMap(model -> model.server().stream())
+                .min(Comparator.comparing(server -> server.isLocal() || server.isCapped()));
+    }
+
     @Override
     public boolean isMenu() {
         return true;

@@ -5,6 +5,9 @@ package dev.tensorgauge.model;
 public interface TokenSink {
     TokenSink NONE = () -> {};
 
-    /** One more token is ready, for every sample of the batch. */
+    /** One more token is ready, for every sample of the batch; or from a stream of text, one more chunk. */
     void token();
+
+    /** Tells a request's true counts, before it ends, where its chunks may not be single tokens. 0 prompt tokens are unknown. */
+    default void counted(int promptTokens, int outputTokens, TokenSource source) {}
 }

@@ -46,6 +46,11 @@ public interface Workload<I> extends AutoCloseable {
         return false;
     }
 
+    /** Whether a call gives exactly the shape's count of tokens. If not, that count is the most, and a "token" is a chunk. */
+    default boolean generatesExactly() {
+        return true;
+    }
+
     /** Runs one call with a timer on each op; empty if the model can't look inside itself. */
     default List<OpTime> profile(I input) throws Exception {
         return List.of();

@@ -74,12 +74,18 @@ public final class GenerateProfile {
     /** Ends the request, and returns how many tokens it gave. */
     public synchronized int endRequest() {
         int count = tokens;
-        if (count > 1) {
+        endRequest(count);
+        return count;
+    }
+
+    /** Ends a request whose calls of {@link #token} were chunks, which held so many tokens in all. */
+    public synchronized void endRequest(int count) {
+        if (tokens > 1 && count > 1) {
             perToken.addNanos(Math.max(0, previous - firstTokenAt) / (count - 1));
+            decodedTokens += (long) batchSize * (count - tokens);
         }
         batchSize = 0;
         tokens = 0;
-        return count;
     }
 
     /** Adds the time that one request spent multiplying by weights, by the part of the model. */

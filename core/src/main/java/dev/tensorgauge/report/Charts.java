@@ -42,6 +42,7 @@ final class Charts {
     List<Chart> all() {
         return Stream.of(
                         split(each(this::percentiles)).map(Charts::percentileChart),
+                        LoadCurves.of(rows),
                         split(throughputs()).map(Charts::throughputChart),
                         split(each(this::warmup)).map(Charts::warmupChart),
                         tradeOff().stream())

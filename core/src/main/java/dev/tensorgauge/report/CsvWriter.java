@@ -85,7 +85,13 @@ final class CsvWriter {
             "quality/examples",
             "quality/drop/value",
             "quality/drop/low",
-            "quality/drop/high");
+            "quality/drop/high",
+            "serving/tokens/source",
+            "serving/tokens/prompt",
+            "serving/tokens/output",
+            "serving/goodput",
+            "serving/cost_per_million_tokens",
+            "serving/lag_p99_ms");
 
     private CsvWriter() {}
 

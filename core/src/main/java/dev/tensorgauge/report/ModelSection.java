@@ -166,7 +166,8 @@ record ModelSection(String model, List<Result> rows, Summary.@Nullable Advice ad
                 .forEach(confidence -> needed.putAll(confidence.samplesNeeded()));
         rows.stream()
                 .flatMap(row -> Stream.ofNullable(row.generate()))
-                .flatMap(times -> Stream.ofNullable(times.tokenGaps()))
+                .flatMap(times ->
+                        Stream.concat(Stream.of(times.timeToFirstToken()), Stream.ofNullable(times.tokenGaps())))
                 .forEach(gaps -> IntStream.of(50, 95, 99)
                         .filter(percentile -> gaps.count() < Intervals.samplesToBound(percentile))
                         .forEach(percentile -> needed.put("p" + percentile, Intervals.samplesToBound(percentile))));

@@ -122,6 +122,8 @@ final class Overview {
                 column("samples/s", Result::throughputSamplesPerSec, Units::number),
                 column("first token", Result::generate, times -> Tables.percentile(times.timeToFirstToken(), 50)),
                 column("per token", Result::generate, Tables::perToken),
+                column("goodput/s", Result::serving, serving -> Tables.number(serving.goodput())),
+                column("cost/M tokens", Result::serving, serving -> Tables.number(serving.costPerMillionTokens())),
                 column("weights", Result::memory, memory -> Tables.bytes(memory.weightsBytes())),
                 column("peak RSS", Result::memory, Overview::ownRss));
         Stream<Column> judgement = Stream.of(

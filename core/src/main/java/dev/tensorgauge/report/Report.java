@@ -46,6 +46,9 @@ public record Report(
             if (each instanceof ObjectNode row && row.hasNonNull("samples")) {
                 row.putNull("warmup").set("samples", Json.tree(new Samples(List.of(), List.of(), false)));
             }
+            if (each.path("serving") instanceof ObjectNode serving) {
+                serving.putNull("times");
+            }
         }
         return Json.convert(tree, Report.class, "the report");
     }

@@ -30,6 +30,7 @@ import org.jspecify.annotations.Nullable;
  * @param parameters the user's own settings, which are part of the variant
  * @param relative null on the reference's own rows, and where the reference has no such row
  * @param quality null unless the run had labelled data
+ * @param serving null unless it generates, is served by another process, or ran under load
  * @param doubts why its times may not be those of the real work; they then decide no budget and no comparison
  */
 public record Result(
@@ -69,7 +70,8 @@ public record Result(
         @Nullable Relative relative,
         @Nullable Quality quality,
         List<InputSource> inputs,
-        List<String> doubts) {
+        List<String> doubts,
+        @Nullable Serving serving) {
     public Result {
         Objects.requireNonNull(model);
         Objects.requireNonNull(status);
@@ -157,7 +159,8 @@ public record Result(
                 null,
                 null,
                 List.of(),
-                List.of());
+                List.of(),
+                null);
     }
 
     public boolean isOk() {

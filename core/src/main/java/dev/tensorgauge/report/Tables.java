@@ -85,7 +85,7 @@ final class Tables {
         return Stream.of(
                         Stream.of(latency()),
                         new QualityTables(rows).all(),
-                        Stream.of(cost(), device(), traffic(), generation(), gemm(), texts(), accuracy()),
+                        Stream.of(cost(), device(), traffic(), generation(), service(), gemm(), texts(), accuracy()),
                         Stream.of(breakdown.roles(), breakdown.ops(), breakdown.layers(), scores()))
                 .flatMap(tables -> tables)
                 .filter(table -> !table.rows().isEmpty())
@@ -158,6 +158,31 @@ final class Tables {
                 column("tokens/s", Result::generate, times -> number(times.decodeTokensPerSec())),
                 column("first token p50", Result::generate, times -> percentile(times.timeToFirstToken(), 50)),
                 column("per token", Result::generate, Tables::perToken));
+    }
+
+    private Table service() {
+        Function<Result, Serving.@Nullable Tokens> tokens =
+                row -> row.serving() == null ? null : row.serving().tokens();
+        return table(
+                "Service",
+                rows,
+                column("first token p95", Result::generate, times -> percentile(times.timeToFirstToken(), 95)),
+                column("p99", Result::generate, times -> percentile(times.timeToFirstToken(), 99)),
+                column("per token p99", Result::generate, times -> percentile(times.timePerOutputToken(), 99)),
+                column("tokens in", tokens, counted -> number(counted.promptEach())),
+                column("out", tokens, counted -> counted.output() == 0 ? null : Units.number(counted.outputEach())),
+                column("counted by", tokens, counted -> counted.source().toString()),
+                new Column("out/s", Tables::outputRate),
+                column("goodput/s", Result::serving, serving -> number(serving.goodput())),
+                column("cost/M tokens", Result::serving, serving -> number(serving.costPerMillionTokens())),
+                column("most in flight", Result::serving, serving -> Objects.toString(serving.mostInFlight(), null)),
+                column("client's lag p99", Result::serving, serving -> millis(serving.lagP99Ms())));
+    }
+
+    private static @Nullable String outputRate(Result row) {
+        Serving.Tokens tokens = row.serving() == null ? null : row.serving().tokens();
+        Double rate = row.throughputSamplesPerSec();
+        return tokens == null || tokens.output() == 0 || rate == null ? null : Units.number(rate * tokens.outputEach());
     }
 
     static @Nullable String perToken(GenerateTimes times) {
@@ -268,7 +293,7 @@ final class Tables {
         return value == null ? null : Units.millis(value);
     }
 
-    private static @Nullable String number(@Nullable Double value) {
+    static @Nullable String number(@Nullable Double value) {
         return value == null ? null : Units.number(value);
     }
 

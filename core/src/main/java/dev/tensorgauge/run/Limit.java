@@ -1,12 +1,15 @@
 package dev.tensorgauge.run;
 
+import dev.tensorgauge.internal.Optionals;
 import dev.tensorgauge.internal.Require;
 import dev.tensorgauge.internal.Units;
+import dev.tensorgauge.profile.LatencyStats;
 import dev.tensorgauge.report.Accuracy;
 import dev.tensorgauge.report.BudgetCheck;
 import dev.tensorgauge.report.Confidence;
 import dev.tensorgauge.report.Latency;
 import dev.tensorgauge.report.Memory;
+import dev.tensorgauge.report.RequestTimes;
 import dev.tensorgauge.report.Result;
 import dev.tensorgauge.report.Samples;
 import dev.tensorgauge.stats.Interval;
@@ -16,6 +19,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.OptionalDouble;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -39,7 +43,7 @@ record Limit(
 
     private static final String HIGH = ".high";
     private static final Pattern CLAUSE = Pattern.compile(
-            "(quality\\.[a-z][\\w@.-]*|[a-z]+|p\\d+(?:\\.\\d+)?)([<>])(=?)(\\d*\\.?\\d+)([a-z\u00b5%/]*)");
+            "(quality\\.[a-z][\\w@.-]*|(?:(?:ttft|tpot|gap)\\.)?(?:[a-z]+|p\\d+(?:\\.\\d+)?))([<>])(=?)(\\d*\\.?\\d+)([a-z\u00b5%/]*)");
     private static final Map<Kind, Map<String, Double>> UNITS = Map.of(
             Kind.TIME, Map.of("ns", 1e-6, "us", 1e-3, "\u00b5s", 1e-3, "ms", 1.0, "s", 1e3),
             Kind.BYTES,
@@ -57,13 +61,12 @@ record Limit(
         if (!clause.matches()) {
             throw refusal(text, "is not a limit; write it like p99<50ms or rss<512MB");
         }
-        String figure =
-                switch (clause.group(1)) {
-                    case "median" -> "p50";
-                    case "p100" -> "max";
-                    case "memory" -> "rss";
-                    default -> clause.group(1);
-                };
+        String figure = clause.group(1).startsWith("quality")
+                ? clause.group(1)
+                : clause.group(1)
+                        .replaceFirst("median$", "p50")
+                        .replaceFirst("p100$", "max")
+                        .replaceFirst("^memory$", "rss");
         Kind kind = kindOf(figure, text);
         Double unit = Objects.requireNonNull(UNITS.get(kind)).get(clause.group(5));
         if (unit == null) {
@@ -77,7 +80,8 @@ record Limit(
                                 case RATE -> "/s or none";
                             });
         }
-        boolean upper = !Set.of("accuracy", "cosine", "throughput").contains(figure) && !figure.startsWith("quality");
+        boolean upper = !Set.of("accuracy", "cosine", "throughput", "goodput").contains(figure)
+                && !figure.startsWith("quality");
         if (upper != clause.group(2).equals("<")) {
             throw refusal(text, "points the wrong way; use " + figure + (upper ? "<" : ">"));
         }
@@ -105,7 +109,7 @@ record Limit(
     }
 
     private boolean hasInterval() {
-        return figure.equals("mean") || (isPercentile() && percentile() > 0);
+        return statistic().equals("mean") || (isPercentile() && percentile() > 0);
     }
 
     Limit atItsIntervalEnd() {
@@ -113,21 +117,20 @@ record Limit(
     }
 
     private static Kind kindOf(String figure, String text) {
-        if (figure.matches("p\\d{1,2}(\\.\\d+)?")) {
+        if (figure.matches("((ttft|tpot|gap)\\.)?(p\\d{1,2}(\\.\\d+)?|mean|max)")) {
             return Kind.TIME;
         }
         if (figure.matches("drop|quality(\\..+)?")) {
             return Kind.QUALITY;
         }
         return switch (figure) {
-            case "mean", "max" -> Kind.TIME;
             case "rss", "size" -> Kind.BYTES;
             case "loss", "accuracy", "cosine" -> Kind.ACCURACY;
-            case "throughput" -> Kind.RATE;
+            case "throughput", "goodput" -> Kind.RATE;
             default ->
                 throw refusal(
                         text,
-                        "names no known figure; use p0 to p100, mean, max, rss, size, quality, quality.NAME, drop, loss, accuracy, cosine or throughput");
+                        "names no known figure; use p0 to p100, mean or max, alone or after ttft., tpot. or gap.; or rss, size, quality, quality.NAME, drop, loss, accuracy, cosine, throughput or goodput");
         };
     }
 
@@ -135,7 +138,12 @@ record Limit(
         return new IllegalArgumentException("budget '" + text + "' " + why);
     }
 
+    /** A request has many gaps, so those are counted when they are judged. */
     long callsNeeded() {
+        return TokenTime.in(figure).equals(Optional.of(TokenTime.GAP)) ? 1 : valuesNeeded();
+    }
+
+    private long valuesNeeded() {
         if (!atIntervalEnd) {
             return isPercentile() ? Intervals.samplesToBound(percentile()) : 1;
         }
@@ -143,11 +151,11 @@ record Limit(
         return isPercentile() ? Math.max(2, (long) Math.ceil(Math.log(0.025) / Math.log(percentile() / 100))) : 2;
     }
 
-    BudgetCheck check(Result row) {
+    BudgetCheck check(Result row, OptionalDouble goodput) {
         if (kind == Kind.QUALITY) {
             return new QualityLimit(this).check(row.quality());
         }
-        Double value = valueIn(row);
+        Double value = figure.equals("goodput") ? Optionals.boxed(goodput) : valueIn(row);
         if (value == null) {
             return new BudgetCheck(
                     BudgetCheck.Outcome.UNDECIDED,
@@ -176,10 +184,12 @@ record Limit(
         // The samples of one batch end together, so they count as one.
         long calls = Objects.requireNonNullElse(row.iterations(), 0L)
                 / (row.traffic() != null && row.traffic().batched() ? row.batchSize() : 1);
-        if (calls < callsNeeded()) {
+        calls = tokenStats(row).map(LatencyStats::count).orElse(calls);
+        if (calls < valuesNeeded()) {
             return new BudgetCheck(
                     BudgetCheck.Outcome.UNDECIDED,
-                    List.of(text + " can't be judged from " + calls + " calls; it needs " + callsNeeded()),
+                    List.of(text + " can't be judged from " + calls + (figure.startsWith("gap.") ? " gaps" : " calls")
+                            + "; it needs " + valuesNeeded()),
                     ratio);
         }
         Double end = atIntervalEnd ? intervalIn(row).high() : value;
@@ -193,7 +203,31 @@ record Limit(
         return new BudgetCheck(BudgetCheck.Outcome.MET, List.of(), ratio);
     }
 
+    /** Whether one request kept to it, if it is a limit on time. A time that was not measured never does. */
+    boolean admits(RequestTimes times, int request) {
+        Optional<TokenTime> time = TokenTime.in(figure);
+        long nanos = time.map(each -> each.ofEachRequest(times))
+                .orElse(times.latency())
+                .get(request);
+        // A reply of one chunk has nothing after its first token that could be late.
+        return nanos < 0
+                ? times.firstToken().get(request) >= 0
+                : nanos / 1e6 < bound || (inclusive && nanos / 1e6 == bound);
+    }
+
+    private Optional<LatencyStats> tokenStats(Result row) {
+        return TokenTime.in(figure).flatMap(time -> time.stats(row));
+    }
+
     private Interval intervalIn(Result row) {
+        Optional<LatencyStats> stats = tokenStats(row);
+        if (stats.isPresent()) {
+            double[] series = TokenTime.in(figure).orElseThrow().seriesMs(row);
+            return isPercentile()
+                    ? Intervals.ofPercentileRank(series, percentile())
+                            .map(rank -> stats.get().percentile(rank).toNanos() / 1e6)
+                    : Intervals.ofMean(series);
+        }
         Confidence confidence = row.confidence();
         Samples samples = row.samples();
         if (confidence == null || samples == null) {
@@ -209,21 +243,39 @@ record Limit(
     }
 
     boolean admitsAtBest(Result row) {
+        if (TokenTime.in(figure).isPresent()) {
+            return tokenStats(row)
+                    .filter(stats -> stats.min().toNanos() / 1e6 <= bound)
+                    .isPresent();
+        }
         if (kind == Kind.TIME) {
             return row.latencyMs() != null && row.latencyMs().min() <= bound;
         }
-        return figure.equals("rss") || check(row).outcome() != BudgetCheck.Outcome.BROKEN;
+        return figure.equals("rss") || check(row, OptionalDouble.empty()).outcome() != BudgetCheck.Outcome.BROKEN;
     }
 
     private boolean isPercentile() {
-        return figure.startsWith("p");
+        return statistic().startsWith("p");
+    }
+
+    /** The figure, without the time that it is of. */
+    private String statistic() {
+        return TokenTime.in(figure).isPresent() ? figure.substring(figure.indexOf('.') + 1) : figure;
     }
 
     private double percentile() {
-        return Double.parseDouble(figure.substring(1));
+        return Double.parseDouble(statistic().substring(1));
     }
 
     private @Nullable Double valueIn(Result row) {
+        if (TokenTime.in(figure).isPresent()) {
+            return tokenStats(row)
+                    .map(stats -> isPercentile()
+                            ? stats.percentile(percentile())
+                            : statistic().equals("max") ? stats.max() : stats.mean())
+                    .map(time -> time.toNanos() / 1e6)
+                    .orElse(null);
+        }
         Optional<Latency> latency = Optional.ofNullable(row.latencyMs());
         Optional<Memory> memory = Optional.ofNullable(row.memory());
         Optional<Accuracy> accuracy = Optional.ofNullable(row.accuracy());

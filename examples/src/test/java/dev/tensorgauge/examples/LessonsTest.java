@@ -14,6 +14,7 @@ import java.nio.file.Path;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIfEnvironmentVariable;
 import org.junit.jupiter.api.io.TempDir;
 
 class LessonsTest {
@@ -149,5 +150,13 @@ class LessonsTest {
     @Tag("slow")
     void djl() throws Exception {
         assertThat(run(() -> Lesson15Djl.main(new String[0]))).contains("! input_bound: ", "150 steps", "optimizer");
+    }
+
+    @Test
+    @Tag("slow")
+    @EnabledIfEnvironmentVariable(named = "LLAMA_URL", matches = ".+")
+    void endpoint() throws Exception {
+        assertThat(run(() -> Lesson16Endpoint.main(new String[] {System.getenv("LLAMA_URL"), "smollm2"})))
+                .contains("1x32+16 c4", "goodput/s", "cost/M tokens", "usage");
     }
 }

@@ -43,6 +43,7 @@ class SnippetsTest {
                     "dev.tensorgauge.spark",
                     "dev.tensorgauge.djl",
                     "dev.tensorgauge.mlflow",
+                    "dev.tensorgauge.openai",
                     "static dev.tensorgauge.junit.TensorgaugeAssertions")
             .map(name -> "import " + name + ".*; ")
             .collect(joining());

@@ -66,6 +66,7 @@ public final class Advisor {
         BudgetCheck budget = goals.budget() == null ? null : check(goals.budget(), outcome);
         return outcome.with(row -> {
             row.budget = budget;
+            row.serving = ServiceFigures.of(outcome.row(), goals);
             if (goals.isSuite() && outcome.row().isOk()) {
                 row.recommendation = Scorer.score(
                         outcome.row(),

@@ -10,7 +10,6 @@ import dev.tensorgauge.model.Shape;
 import dev.tensorgauge.model.TextInput;
 import dev.tensorgauge.model.TokenSink;
 import dev.tensorgauge.model.Workload;
-import dev.tensorgauge.profile.GenerateProfile;
 import dev.tensorgauge.profile.NanoClock;
 import dev.tensorgauge.quality.Dataset;
 import dev.tensorgauge.quality.Evaluation;
@@ -19,6 +18,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletionStage;
+import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
@@ -29,8 +29,10 @@ final class Caller<I> implements AutoCloseable {
     private final NanoClock clock;
     private final long timeoutNanos;
     private final InputPool<I> pool;
-    private final TokenTimes.@Nullable Profile generation;
-    private final TokenTimes tokens;
+    private final boolean hasTokens;
+    private final boolean isOfAServer;
+    private @Nullable TokenLog tokenLog;
+    private TokenTimes tokens;
 
     // The JIT must assume that another thread reads this, so it can't drop the work that made the result.
     private final AtomicReference<@Nullable Object> sink = new AtomicReference<>();
@@ -41,24 +43,37 @@ final class Caller<I> implements AutoCloseable {
     private long start;
     private long end;
 
-    private Caller(Workload<I> workload, Shape shape, NanoClock clock, Job job, int index) throws Exception {
+    private Caller(Workload<I> workload, Shape shape, NanoClock clock, Job job, int index, boolean isOfAServer)
+            throws Exception {
+        this.isOfAServer = isOfAServer;
         this.workload = workload;
         this.shape = shape;
         this.clock = clock;
         timeoutNanos = job.timeoutNanos();
         pool = new InputPool<>(workload, job.pooling(), job.seed() + index);
-        tokens = new TokenTimes(clock, shape.newTokens());
+        tokens = newTokenTimes();
+        hasTokens = shape.newTokens() > 0 || !workload.generatesExactly();
+    }
+
+    /** Null for calls that have no tokens to tell of. */
+    @Nullable
+    TokenLog newTokenLog() {
         // Replayed prompts differ in length, and their mean is good to half a token.
         int promptLength = workload.replay(workload.poolSize())
                 .map(replay -> (int) Math.round(Objects.requireNonNullElse(replay.meanTokens(), 0.0)))
                 .orElse(shape.hasSequenceLength() ? shape.sequenceLength() : 0);
-        generation = shape.newTokens() > 0 ? new TokenTimes.Profile(shape, promptLength) : null;
+        return hasTokens ? new TokenLog(shape, promptLength) : null;
+    }
+
+    void logTokensTo(@Nullable TokenLog log) {
+        tokenLog = log;
     }
 
     /**
      * Prepares a workload and fills its pool. Callers of one row differ in their {@code index}, and so in their inputs.
      */
-    static Caller<?> open(LoadedModel model, Shape shape, Context context, int index) throws Exception {
+    static Caller<?> open(LoadedModel model, Shape shape, Context context, int index, boolean isOfAServer)
+            throws Exception {
         Job job = context.job();
         NanoClock clock = context.clock();
         List<TextInput> inputs = job.data() == null ? null : inputsFor(model, shape, job.data());
@@ -68,7 +83,7 @@ final class Caller<I> implements AutoCloseable {
                 : job.texts().isEmpty() ? model.prepare(shape) : model.replay(shape, job.texts());
         long prepareNanos = clock.nanoTime() - begin;
         try {
-            Caller<?> caller = new Caller<>(workload, shape, clock, job, index);
+            Caller<?> caller = new Caller<>(workload, shape, clock, job, index, isOfAServer);
             caller.prepareNanos = prepareNanos;
             return caller;
         } catch (Throwable failure) {
@@ -104,14 +119,14 @@ final class Caller<I> implements AutoCloseable {
     @SuppressWarnings("ReferenceEquality")
     void call(I input) throws Exception {
         boolean asynchronous = workload.isAsynchronous();
-        tokens.clear();
+        tokens = tokens.cleared();
         start = clock.nanoTime();
-        Object result = workload.call(input, generation == null ? TokenSink.NONE : tokens);
+        Object result = workload.call(input, hasTokens ? tokens : TokenSink.NONE);
         sink.setOpaque(result);
         end = clock.nanoTime();
         // Asked after the clock is read, so that it adds nothing to a call that has finished.
         if (asynchronous || (result != input && Unfinished.in(result) == Unfinished.PENDING)) {
-            result = Unfinished.await(asynchronous ? stage(result) : result, timeoutNanos);
+            result = await(asynchronous ? stage(result) : result);
             end = clock.nanoTime();
             hasWaited = !asynchronous;
         }
@@ -121,26 +136,37 @@ final class Caller<I> implements AutoCloseable {
         tokens.requireAll();
     }
 
-    /** Counts the tokens of the latest call, for a request that has waited since it arrived. */
-    void keepTokens(long arrival) {
-        keepTokens(tokens, arrival, start);
+    /** A request that is given up is cancelled, or the server would go on working for it beside the next. */
+    private @Nullable Object await(@Nullable Object pending) throws Exception {
+        try {
+            return Unfinished.await(pending, timeoutNanos);
+        } finally {
+            if (isOfAServer && pending instanceof Future<?> request) {
+                request.cancel(true);
+            }
+        }
     }
 
-    void keepTokens(TokenTimes request, long arrival, long began) {
-        if (generation != null) {
-            generation.add(request, arrival, began);
+    /** Counts the tokens of the latest call, for a request that has waited since it arrived. */
+    void keepTokens(long arrival) {
+        keepTokens(tokens, arrival, start, end);
+    }
+
+    void keepTokens(TokenTimes request, long arrival, long began, long ended) {
+        if (tokenLog != null) {
+            tokenLog.add(request, arrival, began, ended);
         }
     }
 
     /** For a call that overlaps with others. */
     TokenTimes newTokenTimes() {
-        return new TokenTimes(clock, shape.newTokens());
+        return new TokenTimes(clock, shape.newTokens(), workload.generatesExactly());
     }
 
     /** Starts an asynchronous call, and doesn't wait for it. */
     CompletionStage<?> launch(TokenTimes request) throws Exception {
         try {
-            return stage(workload.call(pool.next(), generation == null ? TokenSink.NONE : request));
+            return stage(workload.call(pool.next(), hasTokens ? request : TokenSink.NONE));
         } finally {
             pool.callEnded();
         }
@@ -200,12 +226,6 @@ final class Caller<I> implements AutoCloseable {
         }
     }
 
-    /** Forgets the warm-up, so that every row measures the same inputs however long its warm-up was. */
-    void rewind() {
-        pool.rewind();
-        generation().ifPresent(GenerateProfile::reset);
-    }
-
     long prepareNanos() {
         return prepareNanos;
     }
@@ -224,10 +244,6 @@ final class Caller<I> implements AutoCloseable {
 
     List<OpTime> profile() throws Exception {
         return workload.profile(pool.next());
-    }
-
-    Optional<GenerateProfile> generation() {
-        return Optional.ofNullable(generation).map(TokenTimes.Profile::figures);
     }
 
     @Override

@@ -1,13 +1,17 @@
 package dev.tensorgauge.harness.measure;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.tensorgauge.internal.Jvm;
+import dev.tensorgauge.model.CapReachedException;
 import dev.tensorgauge.profile.NanoClock;
+import dev.tensorgauge.report.Serving;
 import dev.tensorgauge.run.StoppingRule;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.function.LongConsumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,6 +22,7 @@ final class ClosedLoop implements Loop, StoppingRule.Pass {
     private static final long WINDOW_NANOS = 200_000_000L;
     private static final long SETTLING_NANOS = 10_000_000L;
     private static final int WINDOWS_KEPT = 32;
+    private static final int MOST_TRIES = 10;
 
     private final Callers callers;
     private final StoppingRule rule;
@@ -34,9 +39,13 @@ final class ClosedLoop implements Loop, StoppingRule.Pass {
     private long slowestLeftOut;
     private @Nullable Long allocatedBytes = 0L;
     private boolean throttled;
+    private final FailedCalls failures = new FailedCalls();
+    private final boolean isAWarmup;
+    private @Nullable CapReachedException cap;
 
     /** For the others' sake it goes on past its rule until {@code capNanos} have elapsed; with 0 it never does. */
-    ClosedLoop(Callers callers, StoppingRule rule, long capNanos, Context context) {
+    ClosedLoop(Callers callers, StoppingRule rule, long capNanos, boolean isAWarmup, Context context) {
+        this.isAWarmup = isAWarmup;
         this.callers = callers;
         this.rule = rule;
         this.capNanos = capNanos;
@@ -47,6 +56,10 @@ final class ClosedLoop implements Loop, StoppingRule.Pass {
 
     /** Makes calls that are not measured, for a hundredth of a second. */
     void settle() throws Exception {
+        // Another row's turn empties no cache of a server's, and its requests may cost money.
+        if (callers.server != null) {
+            return;
+        }
         Caller<?> caller = callers.first();
         long begin = clock.nanoTime();
         do {
@@ -60,6 +73,7 @@ final class ClosedLoop implements Loop, StoppingRule.Pass {
     @Override
     public Turn.Times take(Turn turn, LongConsumer nanosLeft) throws Exception {
         long callsBefore = calls();
+        long loggedBefore = log.count();
         long nanosBefore = elapsedNanos;
         // What the container did in another row's turn is not this one's.
         disturbances.throttled();
@@ -70,11 +84,18 @@ final class ClosedLoop implements Loop, StoppingRule.Pass {
             }
             window(decision().calls() > 0 ? Math.min(left, decision().calls()) : left);
             left = turn.calls() - (calls() - callsBefore);
-            latestDecision = rule.decide(this);
+            latestDecision = log.count() == 0 && failures.count() > 0 ? untilOneSucceeds() : rule.decide(this);
             nanosLeft.accept(decision().timeLeft().toNanos());
         }
         double nanosPerCall = (double) (elapsedNanos - nanosBefore) / Math.max(1, calls() - callsBefore);
-        return new Turn.Times(log.medianNanosSince(callsBefore), nanosPerCall, 0, wantsMore(), mayGoOn());
+        return new Turn.Times(log.medianNanosSince(loggedBefore), nanosPerCall, 0, wantsMore(), mayGoOn());
+    }
+
+    /** A rule can't judge durations that don't exist. */
+    private StoppingRule.Decision untilOneSucceeds() {
+        int tries =
+                Math.min(MOST_TRIES, requireNonNullElse(context.job().pacing().iterations(), MOST_TRIES));
+        return StoppingRule.exactly(failures.timeouts() > 0 ? 0 : tries).decide(this);
     }
 
     /** A user's rule may start a clock of its own when it is first asked, so that waits for the first turn. */
@@ -86,15 +107,19 @@ final class ClosedLoop implements Loop, StoppingRule.Pass {
     }
 
     private boolean wantsMore() {
-        return decision().calls() > 0 && !context.deadline().hasPassed();
+        return cap == null && decision().calls() > 0 && !context.deadline().hasPassed();
     }
 
     private boolean mayGoOn() {
-        return elapsedNanos < capNanos && !context.deadline().hasPassed();
+        return cap == null
+                && (log.count() > 0 || failures.count() == 0)
+                && elapsedNanos < capNanos
+                && !context.deadline().hasPassed();
     }
 
     private void window(long mostCalls) throws Exception {
         long callsBefore = calls();
+        long loggedBefore = log.count();
         long compileBefore = Jvm.compileMillis();
         long begin = clock.nanoTime();
         disturbances.look(begin);
@@ -117,7 +142,7 @@ final class ClosedLoop implements Loop, StoppingRule.Pass {
         windows.add(new StoppingRule.Window(
                 calls() - callsBefore,
                 lastEnd - begin,
-                log.medianNanosSince(callsBefore),
+                log.medianNanosSince(loggedBefore),
                 Jvm.rise(compileBefore, Jvm.compileMillis()),
                 allocated));
     }
@@ -133,35 +158,44 @@ final class ClosedLoop implements Loop, StoppingRule.Pass {
                     .get(nextCaller)
                     .call(() -> callUntil(caller, calls, clock.nanoTime() + WINDOW_NANOS / count));
             nextCaller = (nextCaller + 1) % count;
-        } while (left > 0 && lastEnd - end < 0);
+        } while (left > 0 && lastEnd - end < 0 && cap == null);
     }
 
     /** Returns how many calls it made. */
     private long callUntil(Caller<?> caller, long mostCalls, long end) throws Exception {
         long calls = 0;
         do {
-            lastEnd = call(caller);
+            boolean succeeded = call(caller);
             disturbances.look(lastEnd);
-            log.record(caller.start(), Math.max(0, lastEnd - caller.start()), disturbances.since(caller.start()));
-        } while (++calls < mostCalls && lastEnd - end < 0);
+            if (succeeded || (isAWarmup && cap == null)) {
+                log.record(caller.start(), Math.max(0, lastEnd - caller.start()), disturbances.since(caller.start()));
+            }
+        } while (++calls < mostCalls && lastEnd - end < 0 && cap == null);
         return calls;
     }
 
-    /** Returns when the call ended. Under load an error is something to count later, and not the end of the row. */
-    private long call(Caller<?> caller) throws Exception {
+    /** Under load, or from a server, an error is something to count, unless the server says that no request can succeed. */
+    private boolean call(Caller<?> caller) throws Exception {
         context.pulse().callBegins();
         try {
             caller.call();
             caller.keepTokens(caller.start());
-            return caller.end();
+            lastEnd = caller.end();
+            return true;
+        } catch (CapReachedException reached) {
+            cap = reached;
         } catch (Exception exception) {
-            if (callers.threads.isEmpty() || exception instanceof InterruptedException) {
+            boolean isFatal =
+                    callers.server == null ? callers.threads.isEmpty() : exception instanceof IllegalArgumentException;
+            if (isFatal || exception instanceof InterruptedException) {
                 throw exception;
             }
-            return clock.nanoTime();
+            failures.add(exception);
         } finally {
             context.pulse().beat();
         }
+        lastEnd = clock.nanoTime();
+        return false;
     }
 
     @Override
@@ -175,7 +209,7 @@ final class ClosedLoop implements Loop, StoppingRule.Pass {
 
     @Override
     public long calls() {
-        return log.count();
+        return log.count() + (isAWarmup ? 0 : failures.count());
     }
 
     @Override
@@ -193,15 +227,26 @@ final class ClosedLoop implements Loop, StoppingRule.Pass {
         return log.durationsMs();
     }
 
+    FailedCalls failures() {
+        return failures;
+    }
+
     @Override
     public Measurement measurement() {
+        if (log.count() == 0 && !isAWarmup && (cap != null || failures.count() > 0)) {
+            throw cap != null && failures.count() == 0 ? cap : failures.noneCompleted();
+        }
         boolean outOfTime = decision().calls() > 0 && context.deadline().hasPassed();
+        String warning = cap != null
+                ? "cut short after " + log.count() + " calls: " + cap.getMessage()
+                : decision().warning();
         return new Measurement(
                 log,
                 allocatedBytes,
                 throttled,
                 outOfTime,
-                Optional.ofNullable(decision().warning()).stream().toList(),
-                null);
+                Stream.ofNullable(warning).toList(),
+                null,
+                new Serving(failures.byCause(), null, null, null, null, null, null));
     }
 }

@@ -7,6 +7,7 @@ import dev.tensorgauge.report.Confidence;
 import dev.tensorgauge.report.Latency;
 import dev.tensorgauge.report.Result;
 import dev.tensorgauge.report.Samples;
+import dev.tensorgauge.report.Serving;
 import dev.tensorgauge.report.Tail;
 import dev.tensorgauge.report.TrafficStats;
 import dev.tensorgauge.stats.Interval;
@@ -38,6 +39,7 @@ public final class ForkMerge {
                     ran, Objects.requireNonNull(row.confidence), Objects.requireNonNull(row.latency), row.throughput);
             row.generate =
                     parts(ran, Result::generate).reduce(GenerateTimes::merge).orElse(null);
+            row.serving = parts(ran, Result::serving).reduce(Serving::merge).orElse(null);
             row.memory = parts(ran, Result::memory)
                     .max(Comparator.comparingLong(memory -> Objects.requireNonNullElse(memory.peakRssBytes(), 0L)))
                     .orElse(null);

@@ -72,7 +72,7 @@ public final class Instance {
     /** Returns whether its calls are asynchronous. */
     public boolean open(RowKey row) throws Exception {
         key = row;
-        callers = new Callers(requireNonNull(loaded), row, context);
+        callers = new Callers(requireNonNull(loaded), model().server().orElse(null), row, context);
         session = new RowSession(loaded, requireNonNull(loadTimes), row, callers, context);
         return callers.first().workload().isAsynchronous();
     }
@@ -88,7 +88,7 @@ public final class Instance {
 
     /** For a model that profiles on a copy, once every row has been measured; null if it has none to give. */
     public @Nullable Breakdown breakdown(Shape shape) throws Exception {
-        try (Caller<?> caller = Caller.open(requireNonNull(loaded), shape, context, 0)) {
+        try (Caller<?> caller = Caller.open(requireNonNull(loaded), shape, context, 0, false)) {
             List<OpTime> ops = BreakdownPass.run(caller, context.pulse());
             return ops.isEmpty() ? null : BreakdownPass.summarize(ops, null, null);
         }

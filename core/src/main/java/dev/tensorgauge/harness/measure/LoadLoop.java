@@ -105,7 +105,10 @@ final class LoadLoop implements Loop {
             }
         }
         double median = requests.medianNanosSince(completedBefore);
-        boolean unfinished = arrivals == null && !complete && pacing.loadGoesOn(calls(), requests.elapsedNanos());
+        boolean unfinished = arrivals == null
+                && !complete
+                && !requests.isCapped()
+                && pacing.loadGoesOn(calls(), requests.elapsedNanos());
         outOfTime |= unfinished && context.deadline().hasPassed();
         return new Turn.Times(
                 median,
@@ -146,7 +149,7 @@ final class LoadLoop implements Loop {
 
     /** Waits, in real time, for the asynchronous calls that are under way. */
     private void drain() throws InterruptedException {
-        if (arrivals != null && !outOfTime) {
+        if (arrivals != null && !outOfTime && !requests.isCapped()) {
             requests.timedOutUnserved(arrivals.abandon());
         }
         boolean overlaps = arrivals != null && callers.first().workload().isAsynchronous();
@@ -210,7 +213,9 @@ final class LoadLoop implements Loop {
                 try {
                     ready.countDown();
                     Start start = signal.get();
-                    while (!stopped && (arrivals == null ? closedStep(start) : openStep(arrivals))) {
+                    while (!stopped
+                            && !requests.isCapped()
+                            && (arrivals == null ? closedStep(start) : openStep(arrivals))) {
                         // An interrupt that was meant for a late call must not end the next.
                         Thread.interrupted();
                     }
@@ -301,6 +306,7 @@ final class LoadLoop implements Loop {
         private void launch(long[] own) {
             TokenTimes tokens = caller.newTokenTimes();
             long launched = clock.nanoTime();
+            requests.launched(launched - own[group - 1]);
             callStart = launched;
             calling = true;
             try {
@@ -316,7 +322,7 @@ final class LoadLoop implements Loop {
                     // The lock keeps the turn from ending between a request's count and its tokens'.
                     synchronized (requests) {
                         if (requests.settle(own, launched, end, outcome)) {
-                            caller.keepTokens(tokens, own[0], launched);
+                            caller.keepTokens(tokens, own[0], launched, end);
                         }
                     }
                 });

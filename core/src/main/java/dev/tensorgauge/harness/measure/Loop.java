@@ -1,5 +1,6 @@
 package dev.tensorgauge.harness.measure;
 
+import dev.tensorgauge.report.Serving;
 import dev.tensorgauge.report.TrafficStats;
 import java.util.List;
 import java.util.function.LongConsumer;
@@ -18,7 +19,8 @@ sealed interface Loop permits ClosedLoop, LoadLoop {
             boolean throttled,
             boolean outOfTime,
             List<String> warnings,
-            @Nullable TrafficStats traffic) {}
+            @Nullable TrafficStats traffic,
+            Serving serving) {}
 
     /** Tells {@code nanosLeft} of the whole measurement, between calls. */
     Turn.Times take(Turn turn, LongConsumer nanosLeft) throws Exception;

@@ -4,18 +4,23 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tensorgauge.harness.plan.Deadline;
 import dev.tensorgauge.harness.plan.Traffic;
+import dev.tensorgauge.internal.Units;
+import dev.tensorgauge.model.CapReachedException;
+import dev.tensorgauge.profile.LatencyStats;
 import dev.tensorgauge.profile.NanoClock;
+import dev.tensorgauge.report.Serving;
 import dev.tensorgauge.report.TrafficStats;
 import dev.tensorgauge.stats.Statistics;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
 /** What became of each request under load. Thread-safe. */
 final class RequestLog {
+    private static final double MOST_LAG_MS = 10;
+
     private final SampleLog log = new SampleLog();
     private final Disturbances disturbances;
     private long begin;
@@ -23,11 +28,12 @@ final class RequestLog {
     private long lastEnd;
     private long earlierNanos;
     private long busyNanos;
-    private long errors;
-    private long timeouts;
+    private final FailedCalls failures = new FailedCalls();
+    private final LatencyStats.Builder lags = new LatencyStats.Builder();
+    private int mostInFlight;
     private long rejected;
     private int inFlight;
-    private @Nullable Throwable firstError;
+    private volatile @Nullable CapReachedException cap;
     private boolean throttled;
     private boolean closed;
 
@@ -58,13 +64,22 @@ final class RequestLog {
     }
 
     /** Admits a call unless too many are under way. */
-    synchronized boolean open(int requests, int mostInFlight) {
-        if (inFlight >= mostInFlight) {
+    synchronized boolean open(int requests, int capacity) {
+        if (inFlight >= capacity) {
             rejected += requests;
             return false;
         }
         inFlight += requests;
         return true;
+    }
+
+    /** An asynchronous call was handed over so long after its scheduled moment. */
+    synchronized void launched(long lagNanos) {
+        lags.addNanos(Math.max(0, lagNanos));
+    }
+
+    boolean isCapped() {
+        return cap != null;
     }
 
     /** Settles the requests of one call, each timed from its own moment. Returns whether all of them completed. */
@@ -73,16 +88,22 @@ final class RequestLog {
             return false;
         }
         long before = log.count();
+        if (failure instanceof CapReachedException reached) {
+            cap = reached;
+            inFlight -= moments.length;
+            notifyAll();
+            return false;
+        }
+        mostInFlight = Math.max(mostInFlight, inFlight);
         inFlight -= moments.length;
         busyNanos += end - callStart;
         lastEnd = end - lastEnd > 0 ? end : lastEnd;
         disturbances.look(end);
         for (long moment : moments) {
-            if (end - moment > timeoutNanos || failure instanceof TimeoutException) {
-                timeouts++;
+            if (end - moment > timeoutNanos) {
+                failures.addTimeouts(1);
             } else if (failure != null) {
-                errors++;
-                firstError = firstError == null ? failure : firstError;
+                failures.add(failure);
             } else {
                 log.record(moment, Math.max(0, end - moment), disturbances.since(moment));
             }
@@ -118,13 +139,13 @@ final class RequestLog {
 
     /** Calls that are still under way have timed out, unless they were cut off before they had their time. */
     synchronized void endTurn(boolean hadTheirTime) {
-        timeouts += hadTheirTime ? inFlight : 0;
+        failures.addTimeouts(hadTheirTime ? inFlight : 0);
         inFlight = 0;
         closed = true;
     }
 
     synchronized void timedOutUnserved(long requests) {
-        timeouts += requests;
+        failures.addTimeouts(requests);
     }
 
     synchronized long completed() {
@@ -142,10 +163,7 @@ final class RequestLog {
             @Nullable Long allocatedBytes,
             boolean outOfTime) {
         if (log.count() == 0 && !outOfTime) {
-            throw new IllegalStateException(
-                    "no request completed: " + errors + " errors and " + timeouts + " timeouts"
-                            + (firstError == null ? "" : ", the first being " + firstError),
-                    firstError);
+            throw cap != null && failures.count() == 0 ? cap : failures.noneCompleted();
         }
         long turnedAway = rejected + (arrivals == null ? 0 : arrivals.rejected());
         boolean overloaded =
@@ -159,9 +177,17 @@ final class RequestLog {
             warnings.add(
                     "overloaded: requests came faster than they were served, so these latencies only tell how long the run was; lower the rate or add callers");
         }
-        if (errors + timeouts + turnedAway > 0) {
-            warnings.add("latency leaves out " + errors + " errors, " + timeouts + " timeouts and " + turnedAway
-                    + " rejected requests" + (firstError == null ? "" : "; the first error was " + firstError));
+        if (failures.count() + turnedAway > 0) {
+            warnings.add("latency leaves out " + failures.errors() + " errors, " + failures.timeouts()
+                    + " timeouts and " + turnedAway + " rejected requests" + failures.details());
+        }
+        if (cap != null) {
+            warnings.add("cut short after " + log.count() + " calls: " + cap.getMessage());
+        }
+        Double lagMs = lags.build().map(all -> all.p99().toNanos() / 1e6).orElse(null);
+        if (lagMs != null && lagMs > MOST_LAG_MS) {
+            warnings.add("the client fell behind its schedule, by " + Units.millis(lagMs)
+                    + " at p99, and the latencies include that; give it more processors, or add callers");
         }
         TrafficStats stats = new TrafficStats(
                 traffic.callers(),
@@ -169,11 +195,18 @@ final class RequestLog {
                 traffic.batched(),
                 achieved,
                 log.count(),
-                errors,
-                timeouts,
+                failures.errors(),
+                failures.timeouts(),
                 turnedAway,
                 overloaded);
-        return new Loop.Measurement(log, allocatedBytes, throttled, outOfTime, warnings, stats);
+        return new Loop.Measurement(
+                log,
+                allocatedBytes,
+                throttled,
+                outOfTime,
+                warnings,
+                stats,
+                new Serving(failures.byCause(), null, null, lagMs, mostInFlight, null, null));
     }
 
     /**

@@ -17,19 +17,20 @@ import dev.tensorgauge.internal.Optionals;
 import dev.tensorgauge.model.LoadedModel;
 import dev.tensorgauge.model.OpTime;
 import dev.tensorgauge.model.Role;
-import dev.tensorgauge.profile.GenerateProfile;
-import dev.tensorgauge.profile.GenerateTimes;
+import dev.tensorgauge.model.TokenSource;
 import dev.tensorgauge.profile.LoadTimes;
 import dev.tensorgauge.profile.NanoClock;
 import dev.tensorgauge.report.Latency;
 import dev.tensorgauge.report.Memory;
 import dev.tensorgauge.report.Result;
+import dev.tensorgauge.report.Serving;
 import dev.tensorgauge.report.Warmup;
 import dev.tensorgauge.run.StoppingRule;
 import java.lang.management.ManagementFactory;
 import java.lang.management.MemoryMXBean;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -39,6 +40,7 @@ public final class RowSession {
     // OpenMP's threads, which spin for longer than most, go to sleep after 0.2 s.
     private static final long MOST_IDLE_WAIT_NANOS = 250_000_000L;
     private static final int MOST_VAIN_WAITS = 3;
+    private static final int CAPPED_WARMUP = 3;
 
     private final LoadedModel model;
     private final RowKey key;
@@ -66,15 +68,22 @@ public final class RowSession {
         row.warnings.addAll(Diagnostics.ofThisJvm());
         row.warnings.addAll(CallerThread.warnings());
         origin = context.clock().nanoTime();
-        StoppingRule rule = requireNonNullElseGet(
-                context.hooks().warmupRule(), context.job().pacing()::warmupRule);
-        warmup = new ClosedLoop(callers, rule, 0, context);
+        warmup = new ClosedLoop(
+                callers, requireNonNullElseGet(context.hooks().warmupRule(), this::usualWarmup), 0, true, context);
         loop = measuringLoop();
         machine = new MachineWatch(loop, context);
         device = model.device()
                 .map(probe ->
                         new DeviceWatch(probe, context.clock(), key.shape().batchSize()));
         probes = Stream.<Probe>concat(Stream.of(machine), device.stream()).toList();
+    }
+
+    /** Waiting for a steady state could use up all that a capped server allows. */
+    private StoppingRule usualWarmup() {
+        Pacing pacing = context.job().pacing();
+        return pacing.warmup() == null && callers.server != null && callers.server.isCapped()
+                ? StoppingRule.exactly(CAPPED_WARMUP)
+                : pacing.warmupRule();
     }
 
     private Loop measuringLoop() {
@@ -86,7 +95,7 @@ public final class RowSession {
         }
         StoppingRule own = context.hooks().measurementRule();
         long capNanos = own == null && pacing.iterations() == null ? pacing.capNanos() : 0;
-        return new ClosedLoop(callers, requireNonNullElseGet(own, pacing::measurementRule), capNanos, context);
+        return new ClosedLoop(callers, requireNonNullElseGet(own, pacing::measurementRule), capNanos, false, context);
     }
 
     private boolean isStuck() {
@@ -106,7 +115,11 @@ public final class RowSession {
                 calls.log().samples(origin));
         row.firstCallMs = warmup.calls() == 0 ? null : calls.log().firstMs();
         row.warnings.addAll(calls.warnings());
-        callers.all.forEach(Caller::rewind);
+        if (callers.server != null && warmup.failures().count() > 0) {
+            row.warnings.add(warmup.failures().count() + " requests of the warm-up failed"
+                    + warmup.failures().details());
+        }
+        callers.beginAfresh();
         if (amongOthers) {
             waitUntilIdle();
         }
@@ -173,15 +186,19 @@ public final class RowSession {
         }
         long calls = Math.max(1, loop.calls());
         // What making inputs allocates can't be told from what the calls do.
-        row.memory = memory(
-                measurement.allocatedBytes() == null || callers.first().pool().isFresh()
-                        ? null
-                        : (double) measurement.allocatedBytes() / calls,
-                inDetail);
+        row.memory = callers.server != null
+                ? null
+                : memory(
+                        measurement.allocatedBytes() == null
+                                        || callers.first().pool().isFresh()
+                                ? null
+                                : (double) measurement.allocatedBytes() / calls,
+                        inDetail);
         row.traffic = measurement.traffic();
+        row.serving = serving(measurement.serving());
         row.replay = callers.first().workload().replay(calls).orElse(null);
         row.measured(log.stats().orElseThrow(), log.samples(origin));
-        row.tail = log.tail();
+        row.tail = callers.server == null ? log.tail() : null;
         row.firstCallMs = requireNonNullElse(row.firstCallMs, log.firstMs());
         probes.forEach(probe -> probe.report(row));
         warn(measurement, requireNonNull(row.latency));
@@ -194,6 +211,21 @@ public final class RowSession {
         return row.build();
     }
 
+    private @Nullable Serving serving(Serving ofTheLoop) {
+        TokenLog log = callers.tokens().orElse(null);
+        if (log == null) {
+            return key.traffic() == null && callers.server == null ? null : ofTheLoop;
+        }
+        Serving.Tokens tokens = log.tokens();
+        if (tokens != null && tokens.source() == TokenSource.CHUNKS) {
+            row.warnings.add(
+                    "nobody counted the tokens, so the figures for tokens are of chunks, each of which may hold several;"
+                            + " have the server send its usage, or give a tokenizer");
+        }
+        return ofTheLoop.merge(new Serving(
+                Map.of(), tokens, key.shape().newTokens() > 0 ? log.times() : null, null, null, null, null));
+    }
+
     private void warn(Loop.Measurement measurement, Latency latency) {
         int texts = context.job().texts().size();
         if (row.replay != null && row.replay.texts() < texts) {
@@ -201,6 +233,12 @@ public final class RowSession {
                     + " texts were timed; make more calls, or shuffle the texts");
         }
         row.warnings.addAll(measurement.warnings());
+        // Some are known only from the calls.
+        row.warnings.addAll(model.warnings());
+        if (loop instanceof ClosedLoop closed && closed.failures().count() > 0) {
+            row.doubt("latency leaves out " + closed.failures().count() + " requests that failed"
+                    + closed.failures().details());
+        }
         if (measurement.outOfTime()) {
             row.warnings.add("cut short after " + measurement.log().count() + " calls: " + Deadline.REASON);
         }
@@ -267,18 +305,14 @@ public final class RowSession {
         List<OpTime> ops =
                 profiles ? callers.asTheFirst(() -> BreakdownPass.run(callers.first(), context.pulse())) : List.of();
         if (!ops.isEmpty()) {
-            callers.first()
-                    .generation()
-                    .ifPresent(profile -> profile.addGemm(
+            callers.tokens()
+                    .ifPresent(log -> log.profile.addGemm(
                             BreakdownPass.gemm(ops, Role.ATTENTION_PROJECTION),
                             BreakdownPass.gemm(ops, Role.FFN),
                             BreakdownPass.gemm(ops, Role.LM_HEAD)));
         }
         row.warnings.addAll(BreakdownPass.doubts(ops, requireNonNull(row.latency), row.device != null));
-        row.generate = callers.all.stream()
-                .flatMap(caller -> caller.generation().flatMap(GenerateProfile::snapshot).stream())
-                .reduce(GenerateTimes::merge)
-                .orElse(null);
+        row.generate = callers.tokens().flatMap(log -> log.profile.snapshot()).orElse(null);
         row.breakdown = ops.isEmpty()
                 ? null
                 : BreakdownPass.summarize(ops, model.limits().orElse(null), row.generate);

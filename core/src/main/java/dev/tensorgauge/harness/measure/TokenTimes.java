@@ -1,64 +1,70 @@
 package dev.tensorgauge.harness.measure;
 
-import dev.tensorgauge.model.Shape;
+import dev.tensorgauge.internal.Require;
 import dev.tensorgauge.model.TokenSink;
-import dev.tensorgauge.profile.GenerateProfile;
+import dev.tensorgauge.model.TokenSource;
 import dev.tensorgauge.profile.NanoClock;
+import java.util.Arrays;
 
-/** When one request's tokens came. They reach a profile only once the request has succeeded. Thread-safe. */
+/** When one request's tokens came. They reach a {@link TokenLog} only once the request has succeeded. Thread-safe. */
 final class TokenTimes implements TokenSink {
-    /** A profile that can be told of a request afterwards, since it reads its time from here. */
-    static final class Profile {
-        private final GenerateProfile profile = new GenerateProfile(() -> this.now);
-        private final Shape shape;
-        private final int promptLength;
-        private long now;
-
-        Profile(Shape shape, int promptLength) {
-            this.shape = shape;
-            this.promptLength = promptLength;
-        }
-
-        synchronized void add(TokenTimes request, long arrival, long start) {
-            now = start;
-            profile.beginRequest(shape.batchSize(), promptLength, arrival);
-            for (long moment : request.moments) {
-                now = moment;
-                profile.token();
-            }
-            profile.endRequest();
-        }
-
-        GenerateProfile figures() {
-            return profile;
-        }
-    }
+    // A generator that never stops must not fill the heap before it times out.
+    private static final int MOST_CHUNKS = 1 << 20;
 
     private final NanoClock clock;
-    private final long[] moments;
-    private int count;
+    private final int expected;
+    private final boolean isExact;
 
-    TokenTimes(NanoClock clock, int expected) {
+    // Read by the log, under this lock.
+    long[] moments;
+    int chunks;
+    int promptTokens;
+    int outputTokens;
+    TokenSource source;
+
+    TokenTimes(NanoClock clock, int expected, boolean isExact) {
         this.clock = clock;
-        moments = new long[expected];
+        this.expected = expected;
+        this.isExact = isExact;
+        moments = new long[isExact ? expected : 16];
+        source = isExact ? TokenSource.EXACT : TokenSource.CHUNKS;
     }
 
-    synchronized void clear() {
-        count = 0;
+    /** For the next call. A stream that was given up may still be writing to its own, so only exact ones are used again. */
+    synchronized TokenTimes cleared() {
+        chunks = 0;
+        return isExact ? this : new TokenTimes(clock, expected, false);
     }
 
     @Override
     public synchronized void token() {
-        if (count < moments.length) {
-            moments[count] = clock.nanoTime();
+        long now = clock.nanoTime();
+        if (chunks == moments.length && !isExact && chunks < MOST_CHUNKS) {
+            moments = Arrays.copyOf(moments, 2 * chunks);
         }
-        count++;
+        if (chunks < moments.length) {
+            moments[chunks] = now;
+        }
+        chunks++;
+    }
+
+    @Override
+    public synchronized void counted(int prompt, int output, TokenSource from) {
+        if (!isExact) {
+            promptTokens = Require.atLeast(0, prompt, "the count of prompt tokens");
+            outputTokens = Require.atLeast(0, output, "the count of output tokens");
+            source = from;
+        }
     }
 
     synchronized void requireAll() {
-        if (count != moments.length) {
-            throw new IllegalStateException("the generator gave " + count + " tokens of the " + moments.length
+        if (isExact && chunks != expected) {
+            throw new IllegalStateException("the generator gave " + chunks + " tokens of the " + expected
                     + " asked for; make it ignore end-of-text");
+        }
+        if (chunks > moments.length) {
+            throw new IllegalStateException(
+                    "the generator gave over " + MOST_CHUNKS + " chunks; make it heed the most that it is asked for");
         }
     }
 }

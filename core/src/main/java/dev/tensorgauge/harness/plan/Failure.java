@@ -1,6 +1,7 @@
 package dev.tensorgauge.harness.plan;
 
 import dev.tensorgauge.internal.Heap;
+import dev.tensorgauge.model.CapReachedException;
 import dev.tensorgauge.model.Shape;
 import dev.tensorgauge.report.Status;
 import org.jspecify.annotations.Nullable;
@@ -17,6 +18,7 @@ public final class Failure extends Exception {
         OVER_CHOSEN_HEAP,
         /** The model said beforehand that it can't run so. */
         IMPOSSIBLE,
+        /** The time budget, or a cap on requests or tokens, ran out. */
         OUT_OF_TIME,
         INTERRUPTED
     }
@@ -62,6 +64,9 @@ public final class Failure extends Exception {
     }
 
     private static Kind kindOf(Throwable cause) {
+        if (cause instanceof CapReachedException) {
+            return Kind.OUT_OF_TIME;
+        }
         if (Heap.ranOut(cause)) {
             return Kind.LACK_OF_HEAP;
         }
@@ -69,6 +74,9 @@ public final class Failure extends Exception {
     }
 
     private static String describe(Throwable cause) {
+        if (cause instanceof CapReachedException) {
+            return String.valueOf(cause.getMessage());
+        }
         boolean needsRemedy = cause instanceof OutOfMemoryError && Heap.ranOut(cause);
         return cause + (needsRemedy ? "; raise -Xmx, or use a smaller shape or precision" : "");
     }

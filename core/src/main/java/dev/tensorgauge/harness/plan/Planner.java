@@ -193,7 +193,8 @@ final class Planner {
         for (Shape given : axes.shapes()) {
             Shape asked = dropsLength ? Shape.of(given.batchSize()) : given;
             asked = generates ? asked.generating(axes.newTokens()) : asked;
-            RowKey row = new RowKey(model.name(), variant, job.replays() ? asked : model.complete(asked), null);
+            RowKey row = new RowKey(
+                    model.name(), variant, job.replays() ? forReplay(model, asked) : model.complete(asked), null);
             rows.addAll(
                     axes.loads().isEmpty()
                             ? List.of(row)
@@ -202,12 +203,19 @@ final class Planner {
         return rows;
     }
 
+    /** The texts give the length, but a server still needs to be told how much to generate. */
+    private static Shape forReplay(Model model, Shape asked) {
+        int tokens = model.server().isPresent() ? model.complete(asked).newTokens() : 0;
+        return tokens > 0 ? asked.generating(tokens) : asked;
+    }
+
     /** Under a limit on RSS, a fork sizes its heap as it would in a container of that size, unless the user has. */
     private Candidate.Forking forkingOf(Model model, boolean isAddedBaseline) {
         OptionalLong rss =
                 goals.budget() == null ? OptionalLong.empty() : goals.budget().rssBytes();
         Optional<String> obstacle = plan.obstacleToForking(model);
-        boolean memoryMatters = goals.isSuite() || rss.isPresent();
+        boolean memoryMatters =
+                (goals.isSuite() || rss.isPresent()) && model.server().isEmpty();
         int count = requireNonNullElse(plan.conduct().forks(), memoryMatters && obstacle.isEmpty() ? 1 : 0);
         if (count > 0 && obstacle.isPresent()) {
             throw new IllegalArgumentException(obstacle.get());

@@ -3,6 +3,7 @@ package dev.tensorgauge.harness.plan;
 import dev.tensorgauge.model.InputSource;
 import dev.tensorgauge.model.Replay;
 import dev.tensorgauge.model.Shape;
+import dev.tensorgauge.model.TokenSource;
 import dev.tensorgauge.model.Variant;
 import dev.tensorgauge.profile.GenerateTimes;
 import dev.tensorgauge.profile.LatencyStats;
@@ -19,6 +20,7 @@ import dev.tensorgauge.report.Recommendation;
 import dev.tensorgauge.report.Relative;
 import dev.tensorgauge.report.Result;
 import dev.tensorgauge.report.Samples;
+import dev.tensorgauge.report.Serving;
 import dev.tensorgauge.report.Status;
 import dev.tensorgauge.report.Tail;
 import dev.tensorgauge.report.TrafficStats;
@@ -66,6 +68,7 @@ public final class Row {
     public @Nullable LatencyStats distribution;
     public @Nullable Relative relative;
     public @Nullable Quality quality;
+    public @Nullable Serving serving;
     public final List<InputSource> inputs = new ArrayList<>();
     public final Set<String> doubts = new LinkedHashSet<>();
     public final Set<String> warnings = new LinkedHashSet<>();
@@ -84,6 +87,7 @@ public final class Row {
         this(new RowKey(result.model(), result.variant(), result.shape(), null));
         relative = result.relative();
         quality = result.quality();
+        serving = result.serving();
         status = result.status();
         reason = result.reason();
         compute = result.compute();
@@ -194,6 +198,11 @@ public final class Row {
     }
 
     private @Nullable Double tokensPerSec() {
+        Serving.Tokens counted = serving == null ? null : serving.tokens();
+        if (counted != null && counted.source() != TokenSource.EXACT) {
+            Double prompt = counted.promptEach();
+            return throughput == null || prompt == null ? null : throughput * (prompt + counted.outputEach());
+        }
         Double prompt = replay != null
                 ? replay.meanTokens()
                 : shape.hasSequenceLength() ? Double.valueOf(shape.sequenceLength()) : null;
@@ -238,6 +247,7 @@ public final class Row {
                 relative,
                 quality,
                 inputs,
-                List.copyOf(doubts));
+                List.copyOf(doubts),
+                serving);
     }
 }

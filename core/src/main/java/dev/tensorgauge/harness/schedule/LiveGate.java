@@ -16,6 +16,7 @@ import dev.tensorgauge.model.Shape;
 import dev.tensorgauge.profile.NanoClock;
 import dev.tensorgauge.report.Change;
 import dev.tensorgauge.report.ComparisonReport;
+import dev.tensorgauge.report.Status;
 import dev.tensorgauge.run.Contender;
 import dev.tensorgauge.run.ForkOptions;
 import java.util.ArrayList;
@@ -147,19 +148,49 @@ public final class LiveGate {
     }
 
     private Worker start(Contender side) throws Failure {
-        return plan.inForks()
-                ? Worker.inAFork(
-                        side.recipe().orElseThrow(), side.jvm().orElse(ForkOptions.inherited()), plan.job(), deadline)
-                : Worker.inThisJvm(side.model().orElseThrow(), plan.job(), plan.hooks(), deadline);
+        return of(
+                side,
+                () -> plan.inForks()
+                        ? Worker.inAFork(
+                                side.recipe().orElseThrow(),
+                                side.jvm().orElse(ForkOptions.inherited()),
+                                plan.job(),
+                                deadline)
+                        : Worker.inThisJvm(side.model().orElseThrow(), plan.job(), plan.hooks(), deadline));
     }
 
     private static OpenRow warm(Worker worker, Contender side, Shape shape) throws Failure {
-        RowKey key = worker.call(new Command.Complete(side.variant(), shape));
-        worker.call(new Command.Load(key.variant(), false));
-        OpenRow row = new OpenRow(worker, key, Progress.NONE);
-        row.openAndWarmUp(true);
+        return of(side, () -> {
+            RowKey key = worker.call(new Command.Complete(side.variant(), shape));
+            worker.call(new Command.Load(key.variant(), false));
+            OpenRow row = new OpenRow(worker, key, Progress.NONE);
+            row.openAndWarmUp(true);
+            return sound(row);
+        });
+    }
+
+    private static OpenRow sound(OpenRow row) throws Failure {
         row.requireNoFailure();
         return row;
+    }
+
+    private interface Work<T> {
+        T run() throws Failure;
+    }
+
+    /** A failure says which side it was of. */
+    private static <T> T of(Contender side, Work<T> work) throws Failure {
+        try {
+            return work.run();
+        } catch (Failure failure) {
+            throw failure.status() == Status.FAILED
+                    ? new Failure(
+                            failure.kind(),
+                            side.label() + ": " + failure.reason(),
+                            failure.isBadInput(),
+                            failure.getCause())
+                    : failure;
+        }
     }
 
     private Pairs.Pair play(OpenRow baseline, OpenRow candidate, boolean isFirst) throws Failure {
@@ -170,11 +201,14 @@ public final class LiveGate {
         Rounds rounds = new Rounds(List.of(baseline, candidate), order);
         boolean shared = rounds.shareAProcessor(warnings::add);
         rounds.playGate(Deadline.of(clock, plan.timePerPair()), Figure.callsNeeded(plan.figures()), deadline);
-        baseline.requireNoFailure();
-        candidate.requireNoFailure();
+        of(plan.baseline(), () -> sound(baseline));
+        of(plan.candidate(), () -> sound(candidate));
         requireTimeLeft();
         Pairs.Pair pair = new Pairs.Pair(
-                baseline.finish(false), candidate.finish(false), baseline.turnNanos, candidate.turnNanos);
+                of(plan.baseline(), () -> baseline.finish(false)),
+                of(plan.candidate(), () -> candidate.finish(false)),
+                baseline.turnNanos,
+                candidate.turnNanos);
         pairsOnOneProcessor += shared ? 1 : 0;
         warnings.addAll(pair.baseline().warnings());
         warnings.addAll(pair.candidate().warnings());

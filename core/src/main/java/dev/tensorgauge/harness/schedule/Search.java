@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.tensorgauge.harness.judge.Advisor;
 import dev.tensorgauge.harness.judge.Judgement;
 import dev.tensorgauge.harness.judge.SearchAdvice;
+import dev.tensorgauge.harness.judge.ServiceFigures;
 import dev.tensorgauge.harness.plan.Candidate;
 import dev.tensorgauge.harness.plan.Failure;
 import dev.tensorgauge.harness.plan.Job;
@@ -15,6 +16,7 @@ import dev.tensorgauge.harness.plan.RowKey;
 import dev.tensorgauge.harness.plan.Traffic;
 import dev.tensorgauge.harness.worker.Command;
 import dev.tensorgauge.harness.worker.Worker;
+import dev.tensorgauge.model.Model;
 import dev.tensorgauge.model.Shape;
 import dev.tensorgauge.report.BudgetCheck;
 import dev.tensorgauge.report.Report;
@@ -98,6 +100,15 @@ public final class Search {
         if (plan.conduct().journal() != null) {
             throw new IllegalArgumentException(
                     "a search can't be resumed, since each trial depends on the last; leave out the journal");
+        }
+        for (Model model : plan.models()) {
+            if (model.server()
+                    .filter(server -> !server.isLocal() && !server.isCapped())
+                    .isPresent()) {
+                throw new IllegalArgumentException(
+                        "a search sends " + model.name()
+                                + " ever more requests, and it is not on this machine; cap them with --max-requests or --max-tokens");
+            }
         }
         List<Candidate> candidates = plan.candidates();
         try (Run run = new Run(plan, candidates)) {
@@ -211,7 +222,8 @@ public final class Search {
     private Optional<Trial> confirm(Trial leader, double toBeat) {
         Candidate candidate = leader.configuration().candidate();
         int forks = plan.obstacleToForking(candidate.model()).isEmpty()
-                ? requireNonNullElse(plan.conduct().forks(), 1)
+                ? requireNonNullElse(
+                        plan.conduct().forks(), candidate.model().server().isPresent() ? 0 : 1)
                 : 0;
         Candidate.Forking forking = new Candidate.Forking(
                 forks, candidate.forking().options(), candidate.forking().ifOutOfHeap());
@@ -249,15 +261,19 @@ public final class Search {
                     row.accuracy = configuration.closedLoop().accuracy();
                     row.quality = configuration.closedLoop().quality();
                 });
-        Outcome judged = measured.with(row -> row.budget = Advisor.check(heldTo, measured));
+        Outcome judged = measured.with(row -> {
+            row.budget = Advisor.check(heldTo, measured);
+            row.serving = ServiceFigures.of(measured.row(), plan.goals());
+        });
         tried.add(judged);
         return new Trial(configuration, rate, judged);
     }
 
     private Judgement advise(Trial winner) {
         int row = tried.indexOf(winner.outcome());
-        MemoryAdvice.Sizes sizes =
-                MemoryAdvice.of(winner.row(), asked.latencyLimits().orElseThrow(), heap -> {
+        MemoryAdvice.Sizes sizes = winner.row().memory() == null
+                ? new MemoryAdvice.Sizes(null, null, "The server's memory can't be seen from its client.")
+                : MemoryAdvice.of(winner.row(), asked.latencyLimits().orElseThrow(), heap -> {
                     Candidate.Forking sized = MemoryAdvice.inHeap(plan.conduct().forkOptions(), heap);
                     return trial(winner.configuration(), winner.rate(), asked, 0, sized)
                             .outcome();

@@ -32,6 +32,7 @@ import dev.tensorgauge.run.ForkOptions;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -103,7 +104,7 @@ public class MemoryAdviceTest {
                 List.of(Model.fromFactory(Scratch.class)),
                 Axes.of(Variant.DEFAULT, Shape.of(1)),
                 new Job(Pacing.counted(0, 0, 2), 1, 0, List.of(), null, Pooling.USUAL, null),
-                new Goals(null, 0.03, List.of(), null, null, null, null),
+                new Goals(null, 0.03, List.of(), null, null, null, null, Map.of()),
                 new Conduct(Hooks.NONE, true, 1, large, null, null, null, List.of()));
         Candidate candidate = plan.candidates().get(0);
         Run run = new Run(plan, List.of(candidate));

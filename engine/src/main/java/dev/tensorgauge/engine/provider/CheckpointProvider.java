@@ -10,7 +10,7 @@ import java.util.Optional;
 public final class CheckpointProvider implements ModelProvider {
     @Override
     public Optional<Model> find(String model, boolean showsDownloads) {
-        return OnnxNames.isOnnx(model)
+        return OnnxNames.isOnnx(model) || model.startsWith("openai:")
                 ? Optional.empty()
                 : Optional.of(showsDownloads ? Pretrained.of(model).showingDownloads() : Pretrained.of(model));
     }
