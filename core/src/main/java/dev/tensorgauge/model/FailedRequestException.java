@@ -17,6 +17,7 @@ public final class FailedRequestException extends IOException {
     }
 
     @Override
+    @SuppressWarnings("OverrideThrowableToString") // Warnings quote this, and the kind tells more than the class.
     public String toString() {
         return kind + ": " + getMessage();
     }

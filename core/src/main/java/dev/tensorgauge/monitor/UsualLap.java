@@ -22,7 +22,7 @@ final class UsualLap {
             Arrays.sort(sorted);
             median = sorted[sorted.length / 2];
             double spread = (sorted[3 * sorted.length / 4 - 1] + 1.0) / (sorted[sorted.length / 4] + 1.0);
-            limit = (long) Math.max(median + LEAST_DELAY_NANOS, median * Math.max(2, Math.pow(spread, RANGES)));
+            limit = Math.max(median + LEAST_DELAY_NANOS, (long) (median * Math.max(2, Math.pow(spread, RANGES))));
         }
     }
 

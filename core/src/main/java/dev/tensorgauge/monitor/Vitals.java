@@ -14,7 +14,7 @@ interface Vitals {
         DEVICE
     }
 
-    /** @param free what can still be taken before the limit, if that is known */
+    /** What is taken, and what can still be taken before the limit, if that is known. */
     record Use(long bytes, @Nullable Long free) {}
 
     long gcPauseMillis();

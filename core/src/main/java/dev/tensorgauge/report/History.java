@@ -30,7 +30,7 @@ public record History(List<Point> points, List<Series> series, List<Shift> shift
     /** One report, by its commit, or by its time if it has none. */
     public record Point(String label, String timestamp, Provenance provenance, Environment environment) {}
 
-    /** @param values one for each point; null where that report lacks the figure */
+    /** One figure of one row, with a value for each point, or null where that report lacks it. */
     public record Series(String row, String figure, List<@Nullable Double> values) {}
 
     /**

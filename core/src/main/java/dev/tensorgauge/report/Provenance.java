@@ -24,6 +24,8 @@ public record Provenance(@Nullable Commit commit, @Nullable String dataHash, Map
     static final Provenance UNKNOWN = new Provenance(null, null, Map.of());
 
     /**
+     * The commit that was checked out.
+     *
      * @param timestamp when it was committed, in ISO 8601
      * @param modified whether tracked files had been changed since
      */

@@ -43,11 +43,14 @@ enum TokenTime {
 
     /** In order, as an interval needs them. */
     double[] seriesMs(Result row) {
-        return Stream.ofNullable(row.serving())
-                .flatMap(serving -> Stream.ofNullable(serving.times()))
-                .flatMap(times -> (this == GAP ? times.gap() : ofEachRequest(times)).stream())
-                .filter(nanos -> nanos >= 0)
-                .mapToDouble(nanos -> nanos / 1e6)
-                .toArray();
+        RequestTimes times = row.serving() == null ? null : row.serving().times();
+        if (times == null) {
+            return new double[0];
+        }
+        return (this == GAP ? times.gap() : ofEachRequest(times))
+                .stream()
+                        .filter(nanos -> nanos >= 0)
+                        .mapToDouble(nanos -> nanos / 1e6)
+                        .toArray();
     }
 }

@@ -11,7 +11,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.LongConsumer;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -245,7 +244,7 @@ final class ClosedLoop implements Loop, StoppingRule.Pass {
                 allocatedBytes,
                 throttled,
                 outOfTime,
-                Stream.ofNullable(warning).toList(),
+                warning == null ? List.of() : List.of(warning),
                 null,
                 new Serving(failures.byCause(), null, null, null, null, null, null));
     }
