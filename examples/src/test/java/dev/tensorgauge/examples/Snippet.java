@@ -1,21 +1,37 @@
 package dev.tensorgauge.examples;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import ai.djl.training.DefaultTrainingConfig;
+import ai.djl.training.loss.Loss;
+import com.sun.net.httpserver.HttpServer;
 import dev.tensorgauge.model.Model;
 import dev.tensorgauge.model.ModelFactory;
 import dev.tensorgauge.model.Precision;
 import dev.tensorgauge.model.Shape;
+import dev.tensorgauge.monitor.Sink;
+import dev.tensorgauge.monitor.TrainingMonitor;
+import dev.tensorgauge.monitor.TrainingSnapshot;
 import dev.tensorgauge.profile.DeviceProbe;
 import dev.tensorgauge.run.Contender;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import java.io.IOException;
 import java.io.Serializable;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.apache.spark.SparkConf;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.api.java.JavaSparkContext;
@@ -32,6 +48,11 @@ public abstract class Snippet implements Serializable {
     protected static final Path logs = Path.of("logs");
     protected static final String text = "12";
     protected static final MeterRegistry registry = new SimpleMeterRegistry();
+    protected static final TrainingSnapshot earlier = earlierRun();
+    protected static final DefaultTrainingConfig config = new DefaultTrainingConfig(Loss.l2Loss());
+    protected static final URI trackingServer = URI.create("http://127.0.0.1");
+    protected static final Client client = new Client();
+    protected static String serverUrl;
     protected static JavaSparkContext spark;
     protected static JavaRDD<String> rows;
 
@@ -57,6 +78,7 @@ public abstract class Snippet implements Serializable {
                             .getLocation()
                             .toURI()));
         }
+        serverUrl = serveChats();
         try (JavaSparkContext local = new JavaSparkContext(new SparkConf()
                 .setMaster("local")
                 .setAppName("snippets")
@@ -74,6 +96,28 @@ public abstract class Snippet implements Serializable {
             }
         }
         System.exit(0);
+    }
+
+    private static String serveChats() throws IOException {
+        HttpServer server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+        server.createContext("/", exchange -> {
+            try (exchange) {
+                exchange.getRequestBody().readAllBytes();
+                exchange.getResponseHeaders().add("Content-Type", "text/event-stream");
+                exchange.sendResponseHeaders(200, 0);
+                String chunk = "data: {\"choices\": [{\"delta\": {\"content\": \"a\"}}]}\n\n";
+                exchange.getResponseBody().write((chunk + chunk + "data: [DONE]\n\n").getBytes(UTF_8));
+            }
+        });
+        server.start();
+        return "http://127.0.0.1:" + server.getAddress().getPort() + "/v1";
+    }
+
+    private static TrainingSnapshot earlierRun() {
+        try (TrainingMonitor monitor = TrainingMonitor.builder().build()) {
+            monitor.step(32).close();
+            return monitor.snapshot();
+        }
     }
 
     private static double work() {
@@ -97,6 +141,13 @@ public abstract class Snippet implements Serializable {
     }
 
     public record Batch(int size) {}
+
+    public static final class Client {
+        public CompletionStage<?> stream(String prompt, int most, Consumer<String> onChunk) {
+            return CompletableFuture.runAsync(
+                    () -> Stream.of(prompt.split(" ", -1)).limit(most).forEach(onChunk));
+        }
+    }
 
     public static final class Net {
         public double forward(Batch input) {
@@ -128,6 +179,13 @@ public abstract class Snippet implements Serializable {
                     .pairs(5)
                     .warmup(1)
                     .timePerPair(Duration.ofMillis(1));
+        }
+    }
+
+    /** The real sink is tested in its own module, on a real server. */
+    protected static final class MlflowSink {
+        public static Sink start(URI server, String experiment, String runName) {
+            return _ -> {};
         }
     }
 

@@ -55,6 +55,8 @@ public final class Endpoint implements Model {
     }
 
     /**
+     * Calls nothing until it is measured.
+     *
      * @param url the base of the API, which usually ends in /v1; or the whole URL of one operation
      * @param servedModel the server's name for the model
      */

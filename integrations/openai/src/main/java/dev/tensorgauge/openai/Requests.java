@@ -69,7 +69,7 @@ final class Requests implements Workload<Requests.Request> {
     }
 
     @Override
-    @SuppressWarnings("FutureReturnValueIgnored")
+    @SuppressWarnings({"FutureReturnValueIgnored", "UndefinedEquals"}) // Futures are told apart by identity.
     public CompletableFuture<?> call(Request request, TokenSink tokens) {
         List<List<Message>> prompts = request.given().isEmpty()
                 ? Stream.generate(() -> Message.prompt(prefix + RandomWords.of(request.words() - prefixWords)))
