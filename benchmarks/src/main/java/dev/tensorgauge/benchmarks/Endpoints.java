@@ -18,7 +18,11 @@ import dev.tensorgauge.report.Serving;
 import dev.tensorgauge.run.ForkOptions;
 import dev.tensorgauge.run.Texts;
 import dev.tensorgauge.stats.Statistics;
+import java.io.BufferedReader;
 import java.io.IOException;
+import java.io.InputStreamReader;
+import java.net.Socket;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -93,27 +97,53 @@ final class Endpoints {
                 requireNonNull(row.serving()).errors());
     }
 
-    private static void timing(String url) {
+    /** The mock and the kernel take time too, so what a bare socket sees stands beside ours. */
+    private static void timing(String url) throws IOException {
         for (String millis : List.of("200/20", "20/2")) {
-            System.out.println("true " + millis + " ms: "
-                    + describe(row(Benchmark.of(Endpoint.of(url + "/" + millis + "/v1", "mock"))
-                            .generate(20))));
+            URI base = URI.create(url + "/" + millis + "/v1");
+            Result row = row(Benchmark.of(Endpoint.of(base.toString(), "mock")).generate(20));
+            System.out.println(Units.format(
+                    "true %s ms: %s; a bare socket's first token %.2f ms", millis, describe(row), bareMillis(base)));
         }
     }
 
-    /** Each stream lasts 5.15 s, so about 1,080 are under way. */
+    private static double bareMillis(URI base) throws IOException {
+        byte[] request = ("POST " + base.getPath() + " HTTP/1.1\r\n\r\n").getBytes(UTF_8);
+        double[] millis = new double[REQUESTS];
+        try (Socket socket = new Socket(base.getHost(), base.getPort())) {
+            BufferedReader in = new BufferedReader(new InputStreamReader(socket.getInputStream(), UTF_8));
+            for (int i = 0; i < millis.length; i++) {
+                long start = System.nanoTime();
+                socket.getOutputStream().write(request);
+                for (String line = in.readLine(); !line.contains("[DONE]"); line = in.readLine()) {
+                    millis[i] = line.contains("delta") ? (System.nanoTime() - start) / 1e6 : millis[i];
+                }
+            }
+        }
+        return Statistics.median(millis);
+    }
+
+    /** Each stream lasts 5.15 s, so about 1,080 are under way. The first run meets the JIT, in the mock too. */
     private static void streams(String url) {
-        Result row = row(Benchmark.of(Endpoint.of(url + "/200/50/v1", "mock"))
-                .generate(100)
-                .rates(210)
-                .measureFor(Duration.ofSeconds(30)));
-        Serving served = requireNonNull(row.serving());
-        System.out.println(Units.format(
-                "true 200/50 ms: %s; %d streams at once, lag p99 %.2f ms, peak RSS %s",
-                describe(row),
-                served.mostInFlight(),
-                served.lagP99Ms(),
-                Units.bytes(requireNonNull(Host.resident().peak()).doubleValue())));
+        for (String run : List.of("cold", "warm")) {
+            Result row = row(Benchmark.of(Endpoint.of(url + "/200/50/v1", "mock"))
+                    .generate(100)
+                    .rates(210)
+                    .measureFor(Duration.ofSeconds(30)));
+            Serving served = requireNonNull(row.serving());
+            System.out.println(Units.format(
+                    "%s, true 200/50 ms: %s; p99 of the first token %.1f ms, %d streams at once, lag p99 %.2f ms, peak RSS %s; %s",
+                    run,
+                    describe(row),
+                    requireNonNull(requireNonNull(row.generate()).timeToFirstToken())
+                                    .p99()
+                                    .toNanos()
+                            / 1e6,
+                    served.mostInFlight(),
+                    served.lagP99Ms(),
+                    Units.bytes(requireNonNull(Host.resident().peak()).doubleValue()),
+                    row.warnings()));
+        }
     }
 
     private static void chunks(String url) throws IOException {

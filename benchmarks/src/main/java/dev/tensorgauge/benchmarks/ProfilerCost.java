@@ -48,7 +48,8 @@ public class ProfilerCost {
 
     static void ofTheMonitor() throws Exception {
         Rounds rounds = Rounds.of(Stream.of("trainingStep", "twoClockReads")
-                .<Rounds.Side>map(method -> () -> Jmh.run(Jmh.brief(ProfilerCost.class, method, Mode.AverageTime))
+                .<Rounds.Side>map(method -> () -> Jmh.run(Jmh.brief(ProfilerCost.class, method, Mode.AverageTime)
+                                .warmupIterations(15))
                         .getPrimaryResult()
                         .getScore())
                 .toArray(Rounds.Side[]::new));

@@ -143,6 +143,12 @@ public final class Host {
         return fields.length < 2 ? null : Long.valueOf(fields[1]);
     }
 
+    /** How long the current thread has run, or waited to; null where that is unknown. */
+    public static @Nullable Long nanosAwake() {
+        String[] fields = read(Path.of("/proc/thread-self/schedstat")).split(" ", -1);
+        return fields.length < 2 ? null : Long.valueOf(Long.parseLong(fields[0]) + Long.parseLong(fields[1]));
+    }
+
     /** The processors that the current thread may run on, such as "0-3". */
     public static @Nullable String allowedProcessors() {
         return field(read(Path.of("/proc/thread-self/status")), "Cpus_allowed_list");

@@ -38,6 +38,7 @@ public final class Json {
 
     // Three characters can make a node of a hundred bytes, and the records that are read from it need room too.
     private static final int HEAP_PER_VALUE = 160;
+    private static final int SURELY_FITS = 4096;
     private static final JsonFactory PARSERS = JsonFactory.builder()
             .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)
             .build();
@@ -137,11 +138,11 @@ public final class Json {
     }
 
     private static List<JsonNode> parseAll(String json, boolean strict, String what) {
-        long separators = 0;
-        for (int i = 0; i < json.length(); i++) {
-            separators += ",[{\n".indexOf(json.charAt(i)) < 0 ? 0 : 1;
+        // A stream's chunks are many and short, and for those the check would cost as much as the parsing.
+        if (json.length() > SURELY_FITS) {
+            long separators = json.chars().filter(c -> ",[{\n".indexOf(c) >= 0).count();
+            Heap.requireRoom(HEAP_PER_VALUE * separators, 0, "parsing " + what, "use a smaller file");
         }
-        Heap.requireRoom(HEAP_PER_VALUE * separators, 0, "parsing " + what, "use a smaller file");
         try (JsonParser parser = PARSERS.createParser(json.startsWith("\uFEFF") ? json.substring(1) : json)) {
             parser.configure(JsonParser.Feature.STRICT_DUPLICATE_DETECTION, strict);
             List<JsonNode> values = new ArrayList<>();

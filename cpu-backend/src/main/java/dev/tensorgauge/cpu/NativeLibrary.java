@@ -25,10 +25,10 @@ sealed interface NativeLibrary {
 
     NativeLibrary CURRENT = load(System.getProperty("os.name") + " " + System.getProperty("os.arch"));
 
-    /** @param instructionSets those that both the library and the processor have, the fastest first; never none */
+    /** With the instruction sets that both the library and the processor have, the fastest first; never none */
     record Loaded(SymbolLookup functions, List<String> instructionSets) implements NativeLibrary {}
 
-    /** @param why the cause, and the cure */
+    /** With the cause, and the cure. */
     record Missing(String why) implements NativeLibrary {}
 
     static NativeLibrary load(String platform) {

@@ -186,8 +186,9 @@ final class RequestLog {
         }
         Double lagMs = lags.build().map(all -> all.p99().toNanos() / 1e6).orElse(null);
         if (lagMs != null && lagMs > MOST_LAG_MS) {
-            warnings.add("the client fell behind its schedule, by " + Units.millis(lagMs)
-                    + " at p99, and the latencies include that; give it more processors, or add callers");
+            warnings.add(
+                    "the client fell behind its schedule, by " + Units.millis(lagMs)
+                            + " at p99, and the latencies include that; give it more processors or callers, and -XX:+UseZGC for shorter pauses");
         }
         TrafficStats stats = new TrafficStats(
                 traffic.callers(),

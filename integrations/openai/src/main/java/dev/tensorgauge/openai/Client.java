@@ -229,7 +229,8 @@ final class Client implements LoadedModel {
 
     @Override
     public List<String> warnings() {
-        return warnings.stream().sorted().toList();
+        return Stream.concat(warnings.stream().sorted(), transport.reader.warning().stream())
+                .toList();
     }
 
     @Override

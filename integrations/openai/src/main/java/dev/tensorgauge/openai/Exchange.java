@@ -28,6 +28,7 @@ final class Exchange implements HttpResponse.BodyHandler<Reply>, HttpResponse.Bo
     final CompletableFuture<Reply> outcome = new CompletableFuture<>();
 
     private final Reply reply;
+    private final ReaderWatch reader;
     private final int longestBody;
     private final ByteArrayOutputStream body = new ByteArrayOutputStream();
     private final CompletableFuture<Reply> bodyRead = new CompletableFuture<>();
@@ -47,7 +48,8 @@ final class Exchange implements HttpResponse.BodyHandler<Reply>, HttpResponse.Bo
     }
 
     /** @param isLarge whether a whole body may be, as embeddings are */
-    Exchange(Reply reply, boolean isLarge) {
+    Exchange(Reply reply, boolean isLarge, ReaderWatch reader) {
+        this.reader = reader;
         this.reply = reply;
         longestBody = isLarge ? LONGEST_BODY : LONGEST_BODY / 16;
     }
@@ -74,6 +76,7 @@ final class Exchange implements HttpResponse.BodyHandler<Reply>, HttpResponse.Bo
 
     @Override
     public void onNext(List<ByteBuffer> buffers) {
+        reader.read();
         try {
             for (ByteBuffer bytes : buffers) {
                 if (outcome.isDone()) {

@@ -1,7 +1,9 @@
 package dev.tensorgauge.openai;
 
+import dev.tensorgauge.internal.Host;
 import dev.tensorgauge.internal.Units;
 import dev.tensorgauge.model.FailedRequestException;
+import dev.tensorgauge.profile.NanoClock;
 import java.net.ConnectException;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -28,6 +30,7 @@ final class Transport implements AutoCloseable {
             .followRedirects(HttpClient.Redirect.NEVER)
             .executor(Runnable::run)
             .build();
+    final ReaderWatch reader = new ReaderWatch(NanoClock.SYSTEM, Host::nanosAwake);
     private final Settings settings;
     private final HttpRequest template;
     private final List<String> secrets = new ArrayList<>();
@@ -57,7 +60,7 @@ final class Transport implements AutoCloseable {
     /** Cancelling the result ends the request. */
     @SuppressWarnings("FutureReturnValueIgnored") // Every outcome reaches the result.
     CompletableFuture<Reply> send(String json, Reply reply) {
-        Exchange exchange = new Exchange(reply, settings.api == Api.EMBEDDINGS);
+        Exchange exchange = new Exchange(reply, settings.api == Api.EMBEDDINGS, reader);
         CompletableFuture<?> response = http.sendAsync(
                 HttpRequest.newBuilder(template, (name, value) -> true)
                         .POST(HttpRequest.BodyPublishers.ofString(json))

@@ -46,7 +46,7 @@ class TrapsTest {
     private Result streaming(Object... script) {
         Model model = Model.ofStreaming("scripted", (prompt, most, sink) -> {
             Reply reply = new Reply(sink, most, false);
-            Exchange exchange = new Exchange(reply, false);
+            Exchange exchange = new Exchange(reply, false, new ReaderWatch(() -> 0, () -> null));
             exchange.apply(new Ok(
                     200,
                     HttpHeaders.of(Map.of("content-type", List.of("text/event-stream; charset=utf-8")), (a, b) -> true),
