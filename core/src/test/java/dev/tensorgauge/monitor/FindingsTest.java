@@ -26,7 +26,7 @@ class FindingsTest {
     }
 
     /** Plants a trouble, and returns what tells a finding of the right cause. */
-    private interface Trouble {
+    interface Trouble {
         Predicate<Finding> plant(SimulatedLoop loop);
     }
 
