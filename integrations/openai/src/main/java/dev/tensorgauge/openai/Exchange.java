@@ -76,7 +76,6 @@ final class Exchange implements HttpResponse.BodyHandler<Reply>, HttpResponse.Bo
 
     @Override
     public void onNext(List<ByteBuffer> buffers) {
-        reader.read();
         try {
             for (ByteBuffer bytes : buffers) {
                 if (outcome.isDone()) {
@@ -94,6 +93,9 @@ final class Exchange implements HttpResponse.BodyHandler<Reply>, HttpResponse.Bo
             }
         } catch (IOException | RuntimeException e) {
             outcome.completeExceptionally(e);
+        } finally {
+            // Last, since it may read a file, which must not delay the chunks' times.
+            reader.read();
         }
     }
 
