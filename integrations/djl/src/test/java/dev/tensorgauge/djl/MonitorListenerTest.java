@@ -24,10 +24,15 @@ import dev.tensorgauge.monitor.Epoch;
 import dev.tensorgauge.monitor.Finding;
 import dev.tensorgauge.monitor.TrainingMonitor;
 import dev.tensorgauge.monitor.TrainingSnapshot;
+import dev.tensorgauge.profile.DeviceProbe;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
+import java.util.OptionalDouble;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.function.IntConsumer;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
@@ -39,7 +44,7 @@ class MonitorListenerTest {
     private static final int BATCH = 16;
     private static final int STEPS_IN_AN_EPOCH = 50;
 
-    private final MonitorListener listener = new MonitorListener(TrainingMonitor.builder());
+    private MonitorListener listener = new MonitorListener(TrainingMonitor.builder());
     private IntConsumer loading = step -> {};
     private IntConsumer computing = step -> {};
     private Tracker rate = Tracker.fixed(0.02f);
@@ -183,5 +188,39 @@ class MonitorListenerTest {
             };
             assertThat(found(train(5), Finding.Kind.LEAK).subject()).isEqualTo("native");
         }
+    }
+
+    /** Garbage keeps the collector running, as it does in any real loop. */
+    @Test
+    @Tag("slow")
+    void aListThatKeepsSomethingOfEachStep() throws Exception {
+        List<byte[]> kept = new ArrayList<>(List.of(new byte[0]));
+        computing = any -> {
+            kept.add(new byte[400 << 10]);
+            IntStream.range(0, 100).forEach(piece -> kept.set(0, new byte[100 << 10]));
+            pause(50);
+        };
+        assertThat(train(8).findings())
+                .extracting(Finding::kind, Finding::subject)
+                .contains(tuple(Finding.Kind.LEAK, "heap"));
+    }
+
+    /** The loop is real, but the device's figure is given, since no GPU is at hand. */
+    @Test
+    @Tag("slow")
+    void aDeviceWithLittleToDo() throws Exception {
+        listener = new MonitorListener(TrainingMonitor.builder().device(new DeviceProbe() {
+            @Override
+            public String name() {
+                return "idle";
+            }
+
+            @Override
+            public OptionalDouble utilization() {
+                return OptionalDouble.of(0.125);
+            }
+        }));
+        computing = any -> pause(50);
+        assertThat(found(train(5), Finding.Kind.IDLE_DEVICE).message()).contains("busy 12.5%");
     }
 }
