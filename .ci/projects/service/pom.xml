@@ -7,7 +7,6 @@
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <boot.version>4.2.0</boot.version>
-    <boot.loader>DEFAULT</boot.loader>
   </properties>
   <dependencyManagement>
     <dependencies>

@@ -2,11 +2,17 @@ package dev.tensorgauge.internal;
 
 import java.util.OptionalDouble;
 import java.util.OptionalLong;
+import java.util.function.BinaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** From an optional figure to the null that a record stores for one that is absent. */
+/** For figures that a record stores as null when they are absent. */
 public final class Optionals {
     private Optionals() {}
+
+    /** The two merged, or else the one that is there. */
+    public static <T> @Nullable T merged(@Nullable T first, @Nullable T second, BinaryOperator<T> merge) {
+        return first == null ? second : second == null ? first : merge.apply(first, second);
+    }
 
     public static @Nullable Long boxed(OptionalLong value) {
         return value.isPresent() ? value.getAsLong() : null;

@@ -51,14 +51,10 @@ final class Pace {
         epochEndsBy = Math.max(epochEndsBy, step);
     }
 
-    boolean standsOut(Lap lap) {
-        return usual.standsOut(lap.nanos);
-    }
-
     void add(Lap lap, long gcNanos) {
         boolean isExcused = lap.lastStep <= epochEndsBy;
         noteShortBatch(lap);
-        if (!standsOut(lap)) {
+        if (!usual.standsOut(lap.nanos)) {
             endStall();
             if (usual.isKnown() || !isExcused) {
                 addSteady(lap);

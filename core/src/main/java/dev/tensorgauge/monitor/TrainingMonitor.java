@@ -132,7 +132,7 @@ public final class TrainingMonitor implements AutoCloseable {
                     key, any -> new MetricSeries(Require.named(key, "a metric's key"), window));
         }
         Lane.Step open = lanes.get().innermost();
-        long step = open != null ? open.number : begunSteps.get();
+        long step = numberOf(open);
         long now = clock.nanoTime();
         MetricSeries.News news = series.add(new MetricSnapshot.Point(step, epochNanos(now), value));
         if (sinks.areAny()) {
@@ -202,10 +202,14 @@ public final class TrainingMonitor implements AutoCloseable {
         }
         lane.sectionEnded(label, start, nanos, parts);
         if (sinks.areAny()) {
-            Lane.Step open = lane.innermost();
-            long step = open != null ? open.number : begunSteps.get();
+            long step = numberOf(lane.innermost());
             sinks.offer(new TrainingEvent.SectionTime(step, epochNanos(start), nanos, label, thread));
         }
+    }
+
+    /** What happens outside any step belongs to the latest. */
+    private long numberOf(Lane.@Nullable Step open) {
+        return open != null ? open.number : begunSteps.get();
     }
 
     private void found(Finding finding) {

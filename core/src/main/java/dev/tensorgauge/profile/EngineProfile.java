@@ -1,6 +1,7 @@
 package dev.tensorgauge.profile;
 
 import dev.tensorgauge.internal.Json;
+import dev.tensorgauge.internal.Optionals;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -18,8 +19,7 @@ public record EngineProfile(
             throw new IllegalArgumentException(
                     "can't merge '" + compute + "' with '" + other.compute + "'; merge profiles of one compute path");
         }
-        GenerateTimes both =
-                generate == null ? other.generate : other.generate == null ? generate : generate.merge(other.generate);
+        GenerateTimes both = Optionals.merged(generate, other.generate, GenerateTimes::merge);
         return new EngineProfile(compute, load.merge(other.load), both, ciFail || other.ciFail);
     }
 

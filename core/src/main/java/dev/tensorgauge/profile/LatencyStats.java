@@ -3,6 +3,7 @@ package dev.tensorgauge.profile;
 import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonValue;
 import dev.tensorgauge.internal.Distribution;
+import dev.tensorgauge.internal.Optionals;
 import dev.tensorgauge.internal.Require;
 import dev.tensorgauge.internal.Units;
 import java.math.BigInteger;
@@ -111,7 +112,7 @@ public final class LatencyStats {
     }
 
     static @Nullable LatencyStats mergeEither(@Nullable LatencyStats first, @Nullable LatencyStats second) {
-        return first == null ? second : second == null ? first : first.merge(second);
+        return Optionals.merged(first, second, LatencyStats::merge);
     }
 
     static Duration duration(BigInteger nanos) {

@@ -1,5 +1,6 @@
 package dev.tensorgauge.report;
 
+import dev.tensorgauge.internal.Optionals;
 import dev.tensorgauge.model.TokenSource;
 import java.util.Collections;
 import java.util.HashMap;
@@ -7,7 +8,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
-import java.util.function.BinaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -66,15 +66,11 @@ public record Serving(
         other.errors.forEach((cause, count) -> both.merge(cause, count, Long::sum));
         return new Serving(
                 both,
-                either(tokens, other.tokens, Tokens::plus),
-                either(times, other.times, RequestTimes::followedBy),
-                either(lagP99Ms, other.lagP99Ms, Math::max),
-                either(mostInFlight, other.mostInFlight, Math::max),
+                Optionals.merged(tokens, other.tokens, Tokens::plus),
+                Optionals.merged(times, other.times, RequestTimes::followedBy),
+                Optionals.merged(lagP99Ms, other.lagP99Ms, Math::max),
+                Optionals.merged(mostInFlight, other.mostInFlight, Math::max),
                 null,
                 null);
-    }
-
-    private static <T> @Nullable T either(@Nullable T one, @Nullable T other, BinaryOperator<T> both) {
-        return one == null ? other : other == null ? one : both.apply(one, other);
     }
 }

@@ -233,7 +233,7 @@ final class ClosedLoop implements Loop, StoppingRule.Pass {
     @Override
     public Measurement measurement() {
         if (log.count() == 0 && !isAWarmup && (cap != null || failures.count() > 0)) {
-            throw cap != null && failures.count() == 0 ? cap : failures.noneCompleted();
+            throw failures.noneCompleted(cap);
         }
         boolean outOfTime = decision().calls() > 0 && context.deadline().hasPassed();
         String warning = cap != null

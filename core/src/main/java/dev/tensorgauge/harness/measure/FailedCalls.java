@@ -1,5 +1,6 @@
 package dev.tensorgauge.harness.measure;
 
+import dev.tensorgauge.model.CapReachedException;
 import dev.tensorgauge.model.FailedRequestException;
 import java.util.Map;
 import java.util.TreeMap;
@@ -61,7 +62,11 @@ final class FailedCalls {
                         + "; the first error was " + firstError;
     }
 
-    IllegalStateException noneCompleted() {
+    /** Why a row has no call to show. It is the cap's doing only if nothing failed. */
+    RuntimeException noneCompleted(@Nullable CapReachedException cap) {
+        if (cap != null && count() == 0) {
+            return cap;
+        }
         return new IllegalStateException(
                 "no request completed: " + errors + " errors and " + timeouts() + " timeouts"
                         + (firstError == null ? "" : ", the first being " + firstError),

@@ -163,7 +163,7 @@ final class RequestLog {
             @Nullable Long allocatedBytes,
             boolean outOfTime) {
         if (log.count() == 0 && !outOfTime) {
-            throw cap != null && failures.count() == 0 ? cap : failures.noneCompleted();
+            throw failures.noneCompleted(cap);
         }
         long turnedAway = rejected + (arrivals == null ? 0 : arrivals.rejected());
         boolean overloaded =

@@ -43,6 +43,7 @@ final class Client implements LoadedModel {
     private final JsonNode extraBody;
     private final List<List<Message>> conversations;
     private final @Nullable Tokenizer tokenizer;
+    private final int specialTokens;
     private final Set<String> warnings = ConcurrentHashMap.newKeySet();
 
     Client(Settings settings, Transport transport, Allowance allowance) throws IOException {
@@ -60,6 +61,7 @@ final class Client implements LoadedModel {
                                 () -> new IllegalArgumentException(
                                         "nothing here reads a tokenizer; add the dependency dev.tensorgauge:tensorgauge-tokenizers"))
                         .open(Path.of(settings.tokenizer), 1 << 20, false);
+        specialTokens = tokenizer == null ? 0 : tokenizer.encode("").ids().length;
     }
 
     @Override
@@ -211,12 +213,12 @@ final class Client implements LoadedModel {
             tokens.counted(usage.prompt(), usage.output(), TokenSource.USAGE);
         } else if (tokenizer != null) {
             Tokenizer counter = tokenizer;
-            int special = counter.encode("").ids().length;
+
             tokens.counted(
                     texts.stream()
                             .mapToInt(text -> counter.encode(text).ids().length)
                             .sum(),
-                    counter.encode(reply.text()).ids().length - special,
+                    counter.encode(reply.text()).ids().length - specialTokens,
                     TokenSource.TOKENIZER);
         }
     }
