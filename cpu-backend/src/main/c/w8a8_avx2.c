@@ -5,7 +5,7 @@
 #include "w8a8.h"
 
 #define MULTIPLY multiply_avx2
-enum { LANES = 8, TILE_VECTORS = 2 };
+enum { LANES = 8, TILE_ROWS = 4, TILE_VECTORS = 2 };
 typedef int32_t Ints VECTOR(LANES);
 
 INLINE Ints first_dots(const InputBlock *input) { return input->lane_corrections; }

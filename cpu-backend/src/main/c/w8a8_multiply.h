@@ -2,7 +2,7 @@
 //
 //   MULTIPLY                 the name to export
 //   LANES, Ints              a register of 32-bit lanes, with one output in each
-//   TILE_VECTORS             how many registers of outputs a tile has for each row
+//   TILE_ROWS, TILE_VECTORS  a tile's rows, and its registers of outputs for each
 //   first_dots(input)        what a block's dot products start from, which undoes the weights' offset
 //   add_quads(dots, w, x)    adds to each lane the products of its four bytes of weights and of inputs
 //   final_dots(dots)         the dot products, in 32 bits
@@ -12,25 +12,31 @@ typedef float Floats VECTOR(LANES);
 typedef uint32_t Bits VECTOR(LANES);
 typedef uint16_t Halves VECTOR(LANES);
 
-enum { TILE_ROWS = 4, TILE_COLUMNS = TILE_VECTORS * LANES };
+enum { TILE_COLUMNS = TILE_VECTORS * LANES, TILE_STRIPS = TILE_COLUMNS / STRIP };
 
 // A lone row waits on memory. A tile of two strips is two streams as it is.
 INLINE void read_strip_ahead(const int rows, const WeightBlock *block) {
-  if (rows == 1 && TILE_VECTORS * LANES == STRIP) {
+  if (rows == 1 && TILE_STRIPS == 1) {
     read_ahead_in_two_streams(block, sizeof *block, INT8_WINDOW);
   } else {
     read_ahead(block, sizeof *block);
   }
 }
 
+// With each block, a tile fetches a line from `later` on into the second-level cache, or without it, its own weights.
 INLINE void tile(const int rows, const InputBlock *inputs, int blocks, const WeightBlock *strips, float *sums,
-                 const int reads_ahead) {
+                 const char *later) {
+  Floats totals[TILE_ROWS][TILE_VECTORS];
+  UNROLLED for (int row = 0; row < rows; row++) {
+    UNROLLED for (int v = 0; v < TILE_VECTORS; v++) totals[row][v] = *(Floats *)(sums + row * PANEL + v * LANES);
+  }
   for (int block = 0; block < blocks; block++) {
     const WeightBlock *w[TILE_VECTORS];
     Ints dots[TILE_ROWS][TILE_VECTORS];
+    if (later) __builtin_prefetch(later + block * LINE_BYTES, 0, 2);
     UNROLLED for (int v = 0; v < TILE_VECTORS; v++) {
       w[v] = strips + v * LANES / STRIP * blocks + block;
-      if (reads_ahead && v * LANES % STRIP == 0) read_strip_ahead(rows, w[v]);
+      if (!later && v * LANES % STRIP == 0) read_strip_ahead(rows, w[v]);
       UNROLLED for (int row = 0; row < rows; row++) dots[row][v] = first_dots(inputs + row * blocks + block);
     }
     UNROLLED for (int quad = 0; quad < QUADS; quad++) {
@@ -46,26 +52,36 @@ INLINE void tile(const int rows, const InputBlock *inputs, int blocks, const Wei
       Floats scales = (Floats)(__builtin_convertvector(bf16, Bits) << 16);
       UNROLLED for (int row = 0; row < rows; row++) {
         Floats dot = __builtin_convertvector(final_dots(dots[row][v]), Floats);
-        *(Floats *)(sums + row * PANEL + v * LANES) += dot * (scales * inputs[row * blocks + block].scale);
+        totals[row][v] += dot * (scales * inputs[row * blocks + block].scale);
       }
     }
   }
+  UNROLLED for (int row = 0; row < rows; row++) {
+    UNROLLED for (int v = 0; v < TILE_VECTORS; v++) *(Floats *)(sums + row * PANEL + v * LANES) = totals[row][v];
+  }
 }
 
-// Weights come from memory for their first tile, and from the cache for the others.
+// While the rows go over one tile's strips, the next strips come from memory, a little with each tile. Read by their
+// own first tile, they would come more slowly than it multiplies.
 void MULTIPLY(const int32_t *inputs, int inputs_at, int rows, int blocks, const int32_t *words, int words_at,
               float *sums) {
   const InputBlock *x = (const InputBlock *)(inputs + inputs_at);
   for (int column = 0; column < PANEL; column += TILE_COLUMNS) {
     const WeightBlock *w = (const WeightBlock *)(words + words_at) + column / STRIP * blocks;
+    const char *later = (const char *)(w + TILE_STRIPS * blocks), *end = (const char *)(w + 2 * TILE_STRIPS * blocks);
     int row = 0;
-    for (; row + TILE_ROWS <= rows; row += TILE_ROWS) {
-      if (row == 0) {
-        tile(TILE_ROWS, x, blocks, w, sums + column, 1);
-      } else {
-        tile(TILE_ROWS, x + row * blocks, blocks, w, sums + row * PANEL + column, 0);
+    if (rows >= TILE_ROWS) {
+      tile(TILE_ROWS, x, blocks, w, sums + column, 0);
+      for (row = TILE_ROWS; row + TILE_ROWS <= rows; row += TILE_ROWS) {
+        tile(TILE_ROWS, x + row * blocks, blocks, w, sums + row * PANEL + column, later);
+        if (later < end) later += blocks * LINE_BYTES;
       }
     }
-    for (; row < rows; row++) tile(1, x + row * blocks, blocks, w, sums + row * PANEL + column, 1);
+    UNROLLED for (int rest = 4; rest > 0; rest /= 2) {
+      if (rest < TILE_ROWS && row + rest <= rows) {
+        tile(rest, x + row * blocks, blocks, w, sums + row * PANEL + column, row == 0 ? 0 : later);
+        row += rest;
+      }
+    }
   }
 }

@@ -4,7 +4,7 @@
 #include "w8a8.h"
 
 #define MULTIPLY multiply_neon_dot
-enum { LANES = 4, TILE_VECTORS = 4 };
+enum { LANES = 4, TILE_ROWS = 4, TILE_VECTORS = 4 };
 typedef int32_t Ints VECTOR(LANES);
 
 INLINE Ints first_dots(const InputBlock *input) { return input->correction; }

@@ -27,9 +27,9 @@ final class CpuPlan implements Plan {
         this.bytes = bytes;
         this.onClose = onClose;
         StepCompiler compiler = new StepCompiler(bench);
-        stepsOfNode = graph.nodes().stream()
-                .map(node -> compiler.compile(node).toArray(Step[]::new))
-                .toArray(Step[][]::new);
+        stepsOfNode = new Step[graph.nodes().size()][];
+ for (Stage stage : graph.stages()) { compiler.beginStage();
+ for (int node = stage.from(); node < stage.to(); node++) { stepsOfNode[node] = compiler.compile(graph.nodes().get(node)).toArray(Step[]::new); } }
         access = new HostAccess(graph);
         arrays = new Object[graph.tensorCount()];
         Stream.concat(graph.inputs().stream(), graph.outputs().stream()).forEach(tensor -> {

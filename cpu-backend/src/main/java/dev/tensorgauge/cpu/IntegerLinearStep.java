@@ -5,8 +5,11 @@ import dev.tensorgauge.engine.graph.Op;
 import dev.tensorgauge.engine.graph.Tensor;
 import java.util.Arrays;
 
-/** A linear layer in w8a8. It multiplies what {@link #quantizing}, the step before it, made of its input. */
+/** A linear layer in w8a8. It multiplies what {@link #quantizing}, an earlier step, made of its input. */
 final class IntegerLinearStep implements Step {
+    // The native kernels fetch the next panel while they multiply by this one, which helps if this thread takes it.
+    private static final int LONGEST_RUN = 6;
+
     private final IntegerKernels kernels = IntegerKernelChoice.current().kernels();
     private final IntegerMatrix weights;
     private final float[] x;
@@ -21,7 +24,7 @@ final class IntegerLinearStep implements Step {
         rows = output.rows();
         rowWords = weights.blocks * IntegerKernels.INPUT_WORDS;
         inputs = bench.passingWords(Math.multiplyExact(rows, rowWords));
-        out = new LinearOutput(op, output, bench);
+        out = new LinearOutput(op, output, LONGEST_RUN, bench);
     }
 
     Step quantizing() {

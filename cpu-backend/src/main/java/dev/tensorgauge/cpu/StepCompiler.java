@@ -20,10 +20,16 @@ final class StepCompiler {
     private final Map<Op.Cache, KvCache> caches = new HashMap<>();
     private final Map<List<Float>, float[]> ropeTables = new HashMap<>();
 
+    // Queries, keys and values come from one input, which is quantized once.
+    private @Nullable Tensor lastQuantized;
+
     StepCompiler(Workbench bench) {
         this.bench = bench;
         kernels = bench.kernels();
     }
+
+    /** A stage may run without those before it, so it relies on nothing that their steps left behind. */
+    void beginStage() { lastQuantized = null; }
 
     List<Step> compile(Node node) {
         Tensor output = node.output();
@@ -60,7 +66,9 @@ final class StepCompiler {
             case PackedMatrix weights -> List.of(new LinearStep(op, weights, output, bench));
             case IntegerMatrix weights -> {
                 IntegerLinearStep step = new IntegerLinearStep(op, weights, output, bench);
-                yield List.of(step.quantizing(), step);
+                boolean isQuantized = op.x().equals(lastQuantized);
+ lastQuantized = op.x();
+ yield isQuantized ? List.of(step) : List.of(step.quantizing(), step);
             }
         };
     }

@@ -49,7 +49,7 @@ final class Workbench {
         return backend.held(weight, HeldMatrix.class);
     }
 
-    /** For what one step of a node hands to the next. All nodes share it. */
+    /** For what a step hands to those that follow it. All nodes share it. */
     int[] passingWords(int count) {
         return passing.computeIfAbsent(count, int[]::new);
     }
