@@ -23,12 +23,29 @@ INLINE void read_strip_ahead(const int rows, const WeightBlock *block) {
   }
 }
 
+// Where a tile's sums start from and go to, as IntegerKernels.java says.
+typedef struct {
+  const float *bias, *residual;
+  float *out;
+  long stride;
+} Destination;
+
+INLINE Destination moved(Destination to, int row, int column) {
+  long by = row * to.stride + column;
+  return (Destination){to.bias + column, to.residual ? to.residual + by : 0, to.out + by, to.stride};
+}
+
 // With each block, a tile fetches a line from `later` on into the second-level cache, or without it, its own weights.
-INLINE void tile(const int rows, const InputBlock *inputs, int blocks, const WeightBlock *strips, float *sums,
+INLINE void tile(const int rows, const InputBlock *inputs, int blocks, const WeightBlock *strips, Destination to,
                  const char *later) {
   Floats totals[TILE_ROWS][TILE_VECTORS];
   UNROLLED for (int row = 0; row < rows; row++) {
-    UNROLLED for (int v = 0; v < TILE_VECTORS; v++) totals[row][v] = *(Floats *)(sums + row * PANEL + v * LANES);
+    UNROLLED for (int v = 0; v < TILE_VECTORS; v++) totals[row][v] = *(const Floats *)(to.bias + v * LANES);
+    // The rows lie far apart, and have left the cache. They come while the tile multiplies.
+    UNROLLED for (int column = 0; column <= TILE_COLUMNS; column += LINE_BYTES / sizeof(float)) {
+      __builtin_prefetch(to.out + row * to.stride + column);
+      if (to.residual) __builtin_prefetch(to.residual + row * to.stride + column);
+    }
   }
   for (int block = 0; block < blocks; block++) {
     const WeightBlock *w[TILE_VECTORS];
@@ -57,29 +74,34 @@ INLINE void tile(const int rows, const InputBlock *inputs, int blocks, const Wei
     }
   }
   UNROLLED for (int row = 0; row < rows; row++) {
-    UNROLLED for (int v = 0; v < TILE_VECTORS; v++) *(Floats *)(sums + row * PANEL + v * LANES) = totals[row][v];
+    UNROLLED for (int v = 0; v < TILE_VECTORS; v++) {
+      long at = row * to.stride + v * LANES;
+      *(Floats *)(to.out + at) = to.residual ? totals[row][v] + *(const Floats *)(to.residual + at) : totals[row][v];
+    }
   }
 }
 
 // While the rows go over one tile's strips, the next strips come from memory, a little with each tile. Read by their
 // own first tile, they would come more slowly than it multiplies.
 void MULTIPLY(const int32_t *inputs, int inputs_at, int rows, int blocks, const int32_t *words, int words_at,
-              float *sums) {
+              const float *bias, int bias_at, int has_residual, const float *residual, float *out, int out_at,
+              int stride) {
+  Destination to = {bias + bias_at, has_residual ? residual + out_at : 0, out + out_at, stride};
   const InputBlock *x = (const InputBlock *)(inputs + inputs_at);
   for (int column = 0; column < PANEL; column += TILE_COLUMNS) {
     const WeightBlock *w = (const WeightBlock *)(words + words_at) + column / STRIP * blocks;
     const char *later = (const char *)(w + TILE_STRIPS * blocks), *end = (const char *)(w + 2 * TILE_STRIPS * blocks);
     int row = 0;
     if (rows >= TILE_ROWS) {
-      tile(TILE_ROWS, x, blocks, w, sums + column, 0);
+      tile(TILE_ROWS, x, blocks, w, moved(to, 0, column), 0);
       for (row = TILE_ROWS; row + TILE_ROWS <= rows; row += TILE_ROWS) {
-        tile(TILE_ROWS, x + row * blocks, blocks, w, sums + row * PANEL + column, later);
+        tile(TILE_ROWS, x + row * blocks, blocks, w, moved(to, row, column), later);
         if (later < end) later += blocks * LINE_BYTES;
       }
     }
     UNROLLED for (int rest = 4; rest > 0; rest /= 2) {
       if (rest < TILE_ROWS && row + rest <= rows) {
-        tile(rest, x + row * blocks, blocks, w, sums + row * PANEL + column, row == 0 ? 0 : later);
+        tile(rest, x + row * blocks, blocks, w, moved(to, row, column), row == 0 ? 0 : later);
         row += rest;
       }
     }

@@ -7,7 +7,8 @@ enum { END, QUANTIZE, MULTIPLY, CONSOLE_PORT = 0xe9, POWER_PORT = 0x8900, INPUT_
 typedef int Has(void);
 typedef void Quantize(const int32_t *x, int x_at, int blocks, int32_t *inputs, int inputs_at);
 typedef void Multiply(const int32_t *inputs, int inputs_at, int rows, int blocks, const int32_t *words, int words_at,
-                      int32_t *sums);
+                      const int32_t *bias, int bias_at, int has_residual, const int32_t *residual, int32_t *out,
+                      int out_at, int stride);
 
 Has has_avx2, has_avx_vnni, has_avx512_vnni;
 Quantize quantize;
@@ -34,9 +35,11 @@ static int quantizes_alike(const int32_t *call, const int32_t *x, const int32_t 
 }
 
 static int multiplies_alike(Multiply *multiply, const int32_t *call, const int32_t *inputs) {
-  const int32_t *words = after(inputs), *before = after(words), *expected = after(before);
+  const int32_t *words = after(inputs), *bias = after(words), *residual = after(bias);
+  const int32_t *before = after(residual), *expected = after(before);
   for (int i = 0; i < before[-1]; i++) results[i] = before[i];
-  multiply(inputs, call[3], call[1], call[2], words, call[4], results);
+  multiply(inputs, call[3], call[1], call[2], words, call[4], bias, call[5], residual[-1] > 0, residual, results, call[6],
+           call[7]);
   for (int i = 0; i < expected[-1]; i++) {
     if (is_nan(expected[i]) ? !is_nan(results[i]) : results[i] != expected[i]) return 0;
   }
@@ -53,7 +56,7 @@ static const char *verdict(Has *has, Multiply *multiply) {
       call = after(second);
     } else {
       if (!multiplies_alike(multiply, call, first)) return "multiplies-wrongly";
-      call = after(after(after(second)));
+      call = after(after(after(after(after(second)))));
       so_far = "passed";
     }
   }

@@ -28,8 +28,12 @@ final class CpuPlan implements Plan {
         this.onClose = onClose;
         StepCompiler compiler = new StepCompiler(bench);
         stepsOfNode = new Step[graph.nodes().size()][];
- for (Stage stage : graph.stages()) { compiler.beginStage();
- for (int node = stage.from(); node < stage.to(); node++) { stepsOfNode[node] = compiler.compile(graph.nodes().get(node)).toArray(Step[]::new); } }
+        for (Stage stage : graph.stages()) {
+            compiler.beginStage();
+            for (int node = stage.from(); node < stage.to(); node++) {
+                stepsOfNode[node] = compiler.compile(graph.nodes().get(node)).toArray(Step[]::new);
+            }
+        }
         access = new HostAccess(graph);
         arrays = new Object[graph.tensorCount()];
         Stream.concat(graph.inputs().stream(), graph.outputs().stream()).forEach(tensor -> {

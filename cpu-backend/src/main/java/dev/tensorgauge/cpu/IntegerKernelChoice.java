@@ -41,9 +41,9 @@ record IntegerKernelChoice(
                 "w8a8 is running on Java kernels, many times slower, because " + why);
     }
 
-    /** A whole tile and a lone row, over two blocks. */
+    /** Tiles of every height, over two blocks. */
     private static float[] selfTest(IntegerKernels kernels) {
-        int rows = 5;
+        int rows = 11;
         int blocks = 2;
         SplittableRandom random = new SplittableRandom(1);
         float[] x = new float[rows * blocks * Encoding.BLOCK];
@@ -56,7 +56,7 @@ record IntegerKernelChoice(
         int[] inputs = new int[rows * blocks * IntegerKernels.INPUT_WORDS];
         float[] sums = new float[rows * Kernels.PANEL];
         kernels.quantize(x, 0, rows * blocks, inputs, 0);
-        kernels.multiply(inputs, 0, rows, blocks, words, 0, sums);
+        kernels.multiply(inputs, 0, rows, blocks, words, 0, x, 0, new Destination(sums, Kernels.PANEL, x), 0);
         return sums;
     }
 }

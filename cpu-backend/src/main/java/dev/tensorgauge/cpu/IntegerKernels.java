@@ -32,8 +32,18 @@ interface IntegerKernels {
      */
     void quantize(float[] x, int xAt, int blocks, int[] inputs, int inputsAt);
 
-    /** Adds the products of rows of inputs and a panel to as many rows of 64 sums. */
-    void multiply(int[] inputs, int inputsAt, int rows, int blocks, int[] words, int wordsAt, float[] sums);
+    /** Multiplies rows of inputs by a panel. Each makes a row of 64 sums, which start from the bias. */
+    void multiply(
+            int[] inputs,
+            int inputsAt,
+            int rows,
+            int blocks,
+            int[] words,
+            int wordsAt,
+            float[] bias,
+            int biasAt,
+            Destination to,
+            int toAt);
 
     /** The scale of an output, in the block that starts at a word. */
     static float scale(int[] words, int blockAt, int column) {

@@ -55,7 +55,7 @@ final class IntegerLinearStep implements Step {
         int firstRow = out.firstRow(task);
         int count = out.rowCount(task);
         for (int panel = out.firstPanel(task); panel < out.endPanel(task); panel++) {
-            out.start(panel, count, scratch);
+            Destination direct = out.direct(panel);
             kernels.multiply(
                     inputs,
                     firstRow * rowWords,
@@ -63,8 +63,13 @@ final class IntegerLinearStep implements Step {
                     weights.blocks,
                     weights.words,
                     weights.panelAt(panel),
-                    scratch.first);
-            out.finish(panel, firstRow, count, scratch);
+                    out.bias,
+                    out.biasAt(panel),
+                    direct == null ? scratch.toFirst : direct,
+                    direct == null ? 0 : out.at(firstRow, panel));
+            if (direct == null) {
+                out.finish(panel, firstRow, count, scratch);
+            }
         }
     }
 }

@@ -58,34 +58,44 @@ final class JavaIntegerKernels implements IntegerKernels {
     }
 
     @Override
-    public void multiply(int[] inputs, int inputsAt, int rows, int blocks, int[] words, int wordsAt, float[] sums) {
-        for (int strip = 0; strip < STRIPS; strip++) {
-            for (int row = 0; row < rows; row++) {
+    public void multiply(
+            int[] inputs,
+            int inputsAt,
+            int rows,
+            int blocks,
+            int[] words,
+            int wordsAt,
+            float[] bias,
+            int biasAt,
+            Destination to,
+            int toAt) {
+        float[] residual = to.residual();
+        for (int row = 0; row < rows; row++) {
+            for (int column = 0; column < Kernels.PANEL; column++) {
+                float sum = bias[biasAt + column];
                 for (int block = 0; block < blocks; block++) {
-                    multiplyBlock(
+                    sum += product(
                             inputs,
                             inputsAt + (row * blocks + block) * INPUT_WORDS,
                             words,
-                            wordsAt + (strip * blocks + block) * WEIGHT_WORDS,
-                            sums,
-                            row * Kernels.PANEL + strip * STRIP);
+                            wordsAt + (column / STRIP * blocks + block) * WEIGHT_WORDS,
+                            column % STRIP);
                 }
+                int at = toAt + row * to.stride() + column;
+                to.out()[at] = residual == null ? sum : sum + residual[at];
             }
         }
     }
 
-    private static void multiplyBlock(int[] inputs, int inputAt, int[] words, int blockAt, float[] sums, int sumsAt) {
-        float step = Float.intBitsToFloat(inputs[inputAt + QUADS]);
-        for (int column = 0; column < STRIP; column++) {
-            int dot = 0;
-            for (int quad = 0; quad < QUADS; quad++) {
-                int x = inputs[inputAt + quad];
-                int w = words[blockAt + SCALE_WORDS + quad * STRIP + column];
-                for (int shift = 0; shift < Integer.SIZE; shift += Byte.SIZE) {
-                    dot += (byte) (x >> shift) * ((byte) (w >> shift) - WEIGHT_OFFSET);
-                }
+    private static float product(int[] inputs, int inputAt, int[] words, int blockAt, int column) {
+        int dot = 0;
+        for (int quad = 0; quad < QUADS; quad++) {
+            int x = inputs[inputAt + quad];
+            int w = words[blockAt + SCALE_WORDS + quad * STRIP + column];
+            for (int shift = 0; shift < Integer.SIZE; shift += Byte.SIZE) {
+                dot += (byte) (x >> shift) * ((byte) (w >> shift) - WEIGHT_OFFSET);
             }
-            sums[sumsAt + column] += dot * (IntegerKernels.scale(words, blockAt, column) * step);
         }
+        return dot * (IntegerKernels.scale(words, blockAt, column) * Float.intBitsToFloat(inputs[inputAt + QUADS]));
     }
 }

@@ -15,14 +15,15 @@ final class LinearOutput {
     static final int MOST_ROWS = 128;
     static final int TILE_ROWS = 4;
     private static final int TASKS_PER_THREAD = 3;
- private static final float[] NO_BIAS = new float[PANEL];
+    private static final float[] NO_BIAS = new float[PANEL];
 
     private final Kernels kernels;
     private final Activation activation;
-    private final float[] bias;
+    final float[] bias;
     private final int biasStride;
     private final float @Nullable [] residual;
     private final float[] out;
+    private final Destination direct;
     private final int rows;
     private final int columns;
     private final int panels;
@@ -40,13 +41,16 @@ final class LinearOutput {
         out = bench.floats(output);
         rows = output.rows();
         columns = output.columns();
+        direct = new Destination(out, columns, residual);
         panels = Math.ceilDiv(columns, PANEL);
         // Bands of equal height; lower ones where there are too few panels to keep every thread busy.
         int bands =
                 Math.max(Math.ceilDiv(rows, MOST_ROWS), Math.min(rows / 16, Math.ceilDiv(2 * bench.threads(), panels)));
         band = Math.min(rows, Math.ceilDiv(rows, bands * TILE_ROWS) * TILE_ROWS);
         // With few rows the time goes into reading weights, which is fastest as one long stream for each thread.
-        panelsPerTask = rows < TILE_ROWS ? Math.ceilDiv(panels, bench.threads()) : Math.clamp((long) panels * bands / (TASKS_PER_THREAD * bench.threads()), 1, longestRun);
+        panelsPerTask = rows < TILE_ROWS
+                ? Math.ceilDiv(panels, bench.threads())
+                : Math.clamp((long) panels * bands / (TASKS_PER_THREAD * bench.threads()), 1, longestRun);
         tasksPerBand = Math.ceilDiv(panels, panelsPerTask);
     }
 
@@ -70,10 +74,24 @@ final class LinearOutput {
         return Math.min(band, rows - firstRow(task));
     }
 
+    int biasAt(int panel) {
+        return panel * biasStride;
+    }
+
+    int at(int row, int panel) {
+        return row * columns + panel * PANEL;
+    }
+
+    /** The output itself, if a kernel that adds the residual leaves nothing to {@link #finish} in this panel. */
+    @Nullable
+    Destination direct(int panel) {
+        return activation == Activation.NONE && (panel + 1) * PANEL <= columns ? direct : null;
+    }
+
     /** Sets the sums, in the first scratch panel, to the bias. */
     void start(int panel, int count, Scratch scratch) {
         for (int row = 0; row < count; row++) {
-            System.arraycopy(bias, panel * biasStride, scratch.first, row * PANEL, PANEL);
+            System.arraycopy(bias, biasAt(panel), scratch.first, row * PANEL, PANEL);
         }
     }
 
@@ -81,7 +99,7 @@ final class LinearOutput {
         kernels.activate(activation, scratch.first, count, scratch.second);
         int width = Math.min(PANEL, columns - panel * PANEL);
         for (int row = 0; row < count; row++) {
-            int at = (firstRow + row) * columns + panel * PANEL;
+            int at = at(firstRow + row, panel);
             if (residual == null) {
                 System.arraycopy(scratch.first, row * PANEL, out, at, width);
             } else {

@@ -13,8 +13,9 @@ final class NativeIntegerKernels implements IntegerKernels {
     // Constants, so that the JIT inlines them.
     private static final MethodHandle QUANTIZE =
             NativeLibrary.callOnHeap(ADDRESS, JAVA_INT, JAVA_INT, ADDRESS, JAVA_INT);
-    private static final MethodHandle MULTIPLY =
-            NativeLibrary.callOnHeap(ADDRESS, JAVA_INT, JAVA_INT, JAVA_INT, ADDRESS, JAVA_INT, ADDRESS);
+    private static final MethodHandle MULTIPLY = NativeLibrary.callOnHeap(
+            ADDRESS, JAVA_INT, JAVA_INT, JAVA_INT, ADDRESS, JAVA_INT, ADDRESS, JAVA_INT, JAVA_INT, ADDRESS, ADDRESS,
+            JAVA_INT, JAVA_INT);
 
     private final MemorySegment quantize;
     private final MemorySegment multiply;
@@ -37,8 +38,22 @@ final class NativeIntegerKernels implements IntegerKernels {
     }
 
     @Override
-    public void multiply(int[] inputs, int inputsAt, int rows, int blocks, int[] words, int wordsAt, float[] sums) {
-        Objects.checkFromIndexSize(0, (long) rows * Kernels.PANEL, sums.length);
+    public void multiply(
+            int[] inputs,
+            int inputsAt,
+            int rows,
+            int blocks,
+            int[] words,
+            int wordsAt,
+            float[] bias,
+            int biasAt,
+            Destination to,
+            int toAt) {
+        float[] residual = Objects.requireNonNullElse(to.residual(), to.out());
+        Objects.checkIndex(to.stride(), Integer.MAX_VALUE);
+        Objects.checkFromIndexSize(
+                toAt, (rows - 1L) * to.stride() + Kernels.PANEL, Math.min(to.out().length, residual.length));
+        Objects.checkFromIndexSize(biasAt, Kernels.PANEL, bias.length);
         Objects.checkFromIndexSize(wordsAt, (long) blocks * STRIPS * WEIGHT_WORDS, words.length);
         Objects.checkFromIndexSize(inputsAt, (long) rows * blocks * INPUT_WORDS, inputs.length);
         try {
@@ -50,7 +65,13 @@ final class NativeIntegerKernels implements IntegerKernels {
                     blocks,
                     MemorySegment.ofArray(words),
                     wordsAt,
-                    MemorySegment.ofArray(sums));
+                    MemorySegment.ofArray(bias),
+                    biasAt,
+                    to.residual() == null ? 0 : 1,
+                    MemorySegment.ofArray(residual),
+                    MemorySegment.ofArray(to.out()),
+                    toAt,
+                    to.stride());
         } catch (Throwable e) {
             throw NativeLibrary.failed(e);
         }

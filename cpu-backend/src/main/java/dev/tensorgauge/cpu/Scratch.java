@@ -5,6 +5,7 @@ final class Scratch {
     final float[] first;
     final float[] second;
     final float[] third;
+    final Destination toFirst;
     final float[] maxima = new float[Kernels.PANEL];
     final float[] sums = new float[Kernels.PANEL];
     final float[] factors = new float[Kernels.PANEL];
@@ -12,6 +13,7 @@ final class Scratch {
 
     Scratch(int floats) {
         first = new float[floats];
+        toFirst = new Destination(first, Kernels.PANEL, null);
         second = new float[floats];
         third = new float[floats];
     }

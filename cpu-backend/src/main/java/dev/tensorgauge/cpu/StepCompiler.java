@@ -29,7 +29,9 @@ final class StepCompiler {
     }
 
     /** A stage may run without those before it, so it relies on nothing that their steps left behind. */
-    void beginStage() { lastQuantized = null; }
+    void beginStage() {
+        lastQuantized = null;
+    }
 
     List<Step> compile(Node node) {
         Tensor output = node.output();
@@ -67,8 +69,8 @@ final class StepCompiler {
             case IntegerMatrix weights -> {
                 IntegerLinearStep step = new IntegerLinearStep(op, weights, output, bench);
                 boolean isQuantized = op.x().equals(lastQuantized);
- lastQuantized = op.x();
- yield isQuantized ? List.of(step) : List.of(step.quantizing(), step);
+                lastQuantized = op.x();
+                yield isQuantized ? List.of(step) : List.of(step.quantizing(), step);
             }
         };
     }

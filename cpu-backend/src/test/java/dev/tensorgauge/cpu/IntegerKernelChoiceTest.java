@@ -83,8 +83,17 @@ class IntegerKernelChoiceTest {
 
             @Override
             public void multiply(
-                    int[] inputs, int inputsAt, int rows, int blocks, int[] words, int wordsAt, float[] sums) {
-                sound.multiply(inputs, inputsAt, rows - 1, blocks, words, wordsAt, sums);
+                    int[] inputs,
+                    int inputsAt,
+                    int rows,
+                    int blocks,
+                    int[] words,
+                    int wordsAt,
+                    float[] bias,
+                    int biasAt,
+                    Destination to,
+                    int toAt) {
+                sound.multiply(inputs, inputsAt, rows - 1, blocks, words, wordsAt, bias, biasAt, to, toAt);
             }
         };
         assertThat(IntegerKernelChoice.ifSound(sound, "test").fallback()).isNull();

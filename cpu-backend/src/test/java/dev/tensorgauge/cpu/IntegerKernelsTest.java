@@ -21,6 +21,7 @@ import dev.tensorgauge.model.Role;
 import dev.tensorgauge.profile.LoadProfile;
 import java.lang.foreign.Arena;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Random;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -66,7 +67,17 @@ class IntegerKernelsTest {
         int[] inputs = new int[3 + rows * matrix.blocks * IntegerKernels.INPUT_WORDS];
         float[] sums = new float[rows * Kernels.PANEL];
         kernels.quantize(x, 0, rows * matrix.blocks, inputs, 3);
-        kernels.multiply(inputs, 3, rows, matrix.blocks, matrix.words, matrix.panelAt(0), sums);
+        kernels.multiply(
+                inputs,
+                3,
+                rows,
+                matrix.blocks,
+                matrix.words,
+                matrix.panelAt(0),
+                new float[64],
+                0,
+                new Destination(sums, 64, null),
+                0);
         return sums;
     }
 
@@ -182,12 +193,83 @@ class IntegerKernelsTest {
     void whatLiesOutsideAnArrayIsRefused(IntegerKernels kernels) {
         assertThatIndexOutOfBoundsException().isThrownBy(() -> kernels.quantize(new float[32], 1, 1, new int[11], 0));
         assertThatIndexOutOfBoundsException().isThrownBy(() -> kernels.quantize(new float[32], 0, 1, new int[8], 0));
+        float[] row = new float[64];
+        Destination fits = new Destination(row, 64, null);
         assertThatIndexOutOfBoundsException()
-                .isThrownBy(() -> kernels.multiply(new int[11], -1, 1, 1, new int[544], 0, new float[64]));
+                .isThrownBy(() -> kernels.multiply(new int[11], -1, 1, 1, new int[544], 0, row, 0, fits, 0));
         assertThatIndexOutOfBoundsException()
-                .isThrownBy(() -> kernels.multiply(new int[11], 0, 1, 1, new int[543], 0, new float[64]));
+                .isThrownBy(() -> kernels.multiply(new int[11], 0, 1, 1, new int[543], 0, row, 0, fits, 0));
         assertThatIndexOutOfBoundsException()
-                .isThrownBy(() -> kernels.multiply(new int[11], 0, 1, 1, new int[544], 0, new float[63]));
+                .isThrownBy(() -> kernels.multiply(new int[11], 0, 1, 1, new int[544], 0, row, 1, fits, 0));
+        for (Destination to : List.of(
+                new Destination(new float[133], 70, null),
+                new Destination(new float[134], 70, new float[133]),
+                new Destination(new float[134], -1, null))) {
+            assertThatIndexOutOfBoundsException()
+                    .isThrownBy(() -> kernels.multiply(new int[22], 0, 2, 1, new int[544], 0, row, 0, to, 0));
+        }
+    }
+
+    @ParameterizedTest
+    @MethodSource("kernels")
+    void rowsGetTheirBiasAndResidualAndNothingBetweenThemIsTouched(IntegerKernels kernels) {
+        Weight weight = weight(64, 288);
+        IntegerMatrix matrix = new IntegerMatrix(weight, encoded(weight, Rounding.BOUNDED));
+        for (int rows = 1; rows <= 19; rows += 2) {
+            float[] x = new float[rows * 288];
+            float[] bias = new float[66];
+            float[] residual = new float[rows * 70];
+            float[] out = new float[rows * 70];
+            Stream.of(x, bias, residual).forEach(this::fill);
+            int[] inputs = new int[rows * matrix.blocks * IntegerKernels.INPUT_WORDS];
+            kernels.quantize(x, 0, rows * matrix.blocks, inputs, 0);
+            kernels.multiply(
+                    inputs,
+                    0,
+                    rows,
+                    matrix.blocks,
+                    matrix.words,
+                    matrix.panelAt(0),
+                    bias,
+                    2,
+                    new Destination(out, 70, residual),
+                    5);
+
+            float[] plain = product(new JavaIntegerKernels(), x, matrix);
+            for (int at = 0; at < out.length; at++) {
+                int column = at % 70 - 5;
+                if (column < 0 || column >= 64) {
+                    assertThat(out[at]).isZero();
+                } else {
+                    assertThat(out[at])
+                            .isCloseTo(plain[at / 70 * 64 + column] + bias[2 + column] + residual[at], within(1e-3f));
+                }
+            }
+        }
+    }
+
+    @Test
+    void aStageQuantizesItsInputAgainThoughTheStageBeforeItHasTheSame() {
+        Weight weight = weight(64, 32);
+        float[] x = new float[32];
+        float[] y = new float[64];
+        fill(x);
+        EncodedMatrix matrix = encoded(weight, Rounding.BOUNDED);
+        try (Backend backend = new CpuProvider().open(1)) {
+            backend.holdForIntegers(weight, matrix, LoadProfile.off());
+            GraphBuilder graph = new GraphBuilder();
+            Tensor input = graph.input(1, 32);
+            Op layer = new Op.Linear(input, weight, null, Activation.NONE, null);
+            graph.output(graph.append(layer));
+            graph.endStage("never run");
+            Tensor output = graph.output(graph.append(layer));
+            Stage second = graph.endStage("second");
+            Plan plan = backend.compile(graph.build());
+            plan.write(input, x);
+            plan.run(second);
+            plan.read(output, y);
+        }
+        assertThat(y).containsExactly(product(new JavaIntegerKernels(), x, new IntegerMatrix(weight, matrix)));
     }
 
     @Test

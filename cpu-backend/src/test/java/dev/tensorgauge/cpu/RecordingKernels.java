@@ -25,10 +25,27 @@ record RecordingKernels(IntegerKernels kernels, Path file) implements IntegerKer
     }
 
     @Override
-    public void multiply(int[] inputs, int inputsAt, int rows, int blocks, int[] words, int wordsAt, float[] sums) {
-        int[] before = bits(sums);
-        kernels.multiply(inputs, inputsAt, rows, blocks, words, wordsAt, sums);
-        append(new int[] {2, rows, blocks, inputsAt, wordsAt}, inputs, words, before, bits(sums));
+    public void multiply(
+            int[] inputs,
+            int inputsAt,
+            int rows,
+            int blocks,
+            int[] words,
+            int wordsAt,
+            float[] bias,
+            int biasAt,
+            Destination to,
+            int toAt) {
+        int[] before = bits(to.out());
+        kernels.multiply(inputs, inputsAt, rows, blocks, words, wordsAt, bias, biasAt, to, toAt);
+        append(
+                new int[] {2, rows, blocks, inputsAt, wordsAt, biasAt, toAt, to.stride()},
+                inputs,
+                words,
+                bits(bias),
+                to.residual() == null ? new int[0] : bits(to.residual()),
+                before,
+                bits(to.out()));
     }
 
     private static int[] bits(float[] values) {
