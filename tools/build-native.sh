@@ -25,7 +25,7 @@ library() {
   local name=$1 target=$2 objects=()
   shift 2
   for part in "$@"; do
-    objects+=("$built/$name-${part%:*}.o")
+    objects+=("$built/$name-${#objects[@]}.o")
     zig cc -target "$target" -mcpu="${part#*:}" -O2 -ffp-contract=off -fno-math-errno -fno-strict-aliasing -fPIC \
       -Wall -Wextra -Werror -ffreestanding -fno-stack-protector -c "c/${part%:*}.c" -o "${objects[-1]}"
   done
@@ -42,6 +42,6 @@ library() {
 
 check=${1:-}
 avx2=x86_64+avx2+fma+f16c
-library linux-amd64 x86_64-linux-gnu processor_x86:x86_64 "rows_avx2:$avx2" "w8a8_quantize:$avx2" "w8a8_avx2:$avx2" \
-  "w8a8_avx_vnni:$avx2+avxvnni" "w8a8_avx512_vnni:$avx2+avx512f+avx512vnni"
+library linux-amd64 x86_64-linux-gnu processor_x86:x86_64 "rows:$avx2" "rows:$avx2+avx512f" "w8a8_quantize:$avx2" \
+  "w8a8_avx2:$avx2" "w8a8_avx_vnni:$avx2+avxvnni" "w8a8_avx512_vnni:$avx2+avx512f+avx512vnni"
 library linux-aarch64 aarch64-linux-gnu processor_arm:generic w8a8_quantize:generic w8a8_neon_dot:generic+dotprod

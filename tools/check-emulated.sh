@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Runs the tests of the integer kernels on processors that this machine is not. It needs Debian's mmdebstrap and qemu-user.
+# Runs the tests of the native kernels on processors that this machine is not. It needs Debian's mmdebstrap and qemu-user.
 # For Arm, QEMU runs a JVM and the tests themselves. It has no VNNI, and Bochs is too slow for a JVM, so there the
 # calls that the tests make are recorded, and made again to the committed library.
 set -euo pipefail
@@ -22,7 +22,7 @@ unpack arm64 arm64 openjdk-25-jre-headless
 unpack bochs amd64 bochs,bochs-term
 
 kernel_tests() {
-  mvn -B -q -Dquick -pl cpu-backend -am test-compile surefire:test@default-test -Dtest=IntegerKernelsTest \
+  mvn -B -q -Dquick -pl cpu-backend -am test-compile surefire:test@default-test -Dtest=IntegerKernelsTest,CpuRowKernelTest \
     -Dsurefire.failIfNoSpecifiedTests=false "$@"
 }
 
@@ -76,8 +76,8 @@ END
   grep -qx "$2" "$work/log" || { tail -40 "$work/log" && echo "$1 should have given: $2" && exit 1; }
   echo "$1: $2"
 }
-on_x86 sapphire_rapids "avx2=passed avx_vnni=passed avx512_vnni=passed"
-on_x86 corei7_icelake_u "avx2=passed avx_vnni=absent avx512_vnni=passed"
-on_x86 arrow_lake "avx2=passed avx_vnni=passed avx512_vnni=absent"
-on_x86 corei7_skylake_x "avx2=passed avx_vnni=absent avx512_vnni=absent"
-on_x86 corei7_sandy_bridge_2600k "avx2=absent avx_vnni=absent avx512_vnni=absent"
+on_x86 sapphire_rapids "avx2=passed avx_vnni=passed avx512_vnni=passed decode_avx2=passed decode_avx512=passed"
+on_x86 corei7_icelake_u "avx2=passed avx_vnni=absent avx512_vnni=passed decode_avx2=passed decode_avx512=passed"
+on_x86 arrow_lake "avx2=passed avx_vnni=passed avx512_vnni=absent decode_avx2=passed decode_avx512=absent"
+on_x86 corei7_skylake_x "avx2=passed avx_vnni=absent avx512_vnni=absent decode_avx2=passed decode_avx512=passed"
+on_x86 corei7_sandy_bridge_2600k "avx2=absent avx_vnni=absent avx512_vnni=absent decode_avx2=absent decode_avx512=absent"

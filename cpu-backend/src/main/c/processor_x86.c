@@ -21,8 +21,12 @@ int has_avx_vnni(void) {
   return has_avx2() && __get_cpuid_count(7, 1, &a, &b, &c, &d) && (a & bit_AVXVNNI);
 }
 
+int has_avx512(void) {
+  unsigned a, b, c, d;
+  return has_avx2() && saves(SAVES_512_BITS) && __get_cpuid_count(7, 0, &a, &b, &c, &d) && (b & bit_AVX512F);
+}
+
 int has_avx512_vnni(void) {
   unsigned a, b, c, d;
-  return has_avx2() && saves(SAVES_512_BITS) && __get_cpuid_count(7, 0, &a, &b, &c, &d) && (b & bit_AVX512F) &&
-         (c & bit_AVX512VNNI);
+  return has_avx512() && __get_cpuid_count(7, 0, &a, &b, &c, &d) && (c & bit_AVX512VNNI);
 }

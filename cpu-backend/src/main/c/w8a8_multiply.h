@@ -17,7 +17,7 @@ enum { TILE_COLUMNS = TILE_VECTORS * LANES, TILE_STRIPS = TILE_COLUMNS / STRIP }
 // A lone row waits on memory. A tile of two strips is two streams as it is.
 INLINE void read_strip_ahead(const int rows, const WeightBlock *block) {
   if (rows == 1 && TILE_STRIPS == 1) {
-    read_ahead_in_two_streams(block, sizeof *block, INT8_WINDOW);
+    read_ahead_in_streams(block, sizeof *block, INT8_WINDOW);
   } else {
     read_ahead(block, sizeof *block);
   }

@@ -181,10 +181,10 @@ class CommandTest {
         assertThat(report.results()).filteredOn(Result::isOk).allSatisfy(row -> {
             assertThat(row.memory().rssScope()).isEqualTo("fork");
             String doctor = Run.of("doctor").out();
-            boolean decodesNatively = row.precision().equals("int8") && doctor.contains("decode kernel: avx2\n");
+            boolean decodesNatively = row.precision().equals("int8") && doctor.contains("decode kernel: avx");
             assertThat(row.compute())
                     .isEqualTo(doctor.replaceFirst("(?s).*compute: ([^\n]*).*", "$1")
-                            + (decodesNatively ? " decode-avx2" : ""));
+                            + (decodesNatively ? " decode-" + doctor.replaceFirst("(?s).*decode kernel: ([^\n]*).*", "$1") : ""));
             assertThat(row.accuracy().cosineSimilarity()).isGreaterThan(0.999);
             assertThat(row.recommendation().reasons()).hasSize(4);
         });

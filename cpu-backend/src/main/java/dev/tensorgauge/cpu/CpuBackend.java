@@ -46,7 +46,7 @@ final class CpuBackend implements Backend {
     public String compute() {
         IntegerKernelChoice inUse = integers;
         return choice.compute()
-                + (decodesNatively ? " decode-avx2" : "")
+                + (decodesNatively ? " decode-" + RowKernelChoice.current().name() : "")
                 + (inUse == null ? "" : " " + inUse.compute());
     }
 
@@ -90,7 +90,7 @@ final class CpuBackend implements Backend {
                             yield values;
                         }
                     };
-            if (held instanceof PackedMatrix && RowKernelChoice.isNativeFor(data.encoding(), choice)) {
+            if (held instanceof PackedMatrix && RowKernelChoice.isNativeFor(data.encoding())) {
                 decodesNatively = true;
             }
             keep(weight, held, held instanceof PackedMatrix packed ? packed.bytes() : data.bytes());
@@ -161,9 +161,7 @@ final class CpuBackend implements Backend {
     }
 
     RowKernel rowKernel(Encoding encoding) {
-        return RowKernelChoice.isNativeFor(encoding, choice)
-                ? RowKernelChoice.current().kernel()
-                : kernels();
+        return RowKernelChoice.isNativeFor(encoding) ? RowKernelChoice.current().kernel() : kernels();
     }
 
     int threads() {

@@ -40,10 +40,7 @@ public final class CpuProvider implements BackendProvider {
                                 .orElse("unknown"),
                 "integer kernels: " + integers.compute()
                         + (integers.fallback() == null ? "" : "; " + integers.fallback()),
-                "decode kernel: "
-                        + (rows.isNative()
-                                ? "avx2" + (choice.vectorBits() > 256 ? ", for fp16" : "")
-                                : "java, because " + rows.whyJava()),
+                "decode kernel: " + rows.name() + (rows.whyJava() == null ? "" : ", because " + rows.whyJava()),
                 "default threads: " + Runtime.getRuntime().availableProcessors(),
                 choice.fallback() == null ? "fallback: none" : "fallback: " + choice.fallback());
     }

@@ -25,8 +25,15 @@ sealed interface NativeLibrary {
 
     NativeLibrary CURRENT = load(System.getProperty("os.name") + " " + System.getProperty("os.arch"));
 
-    /** With the instruction sets that both the library and the processor have, the fastest first; never none */
-    record Loaded(SymbolLookup functions, List<String> instructionSets) implements NativeLibrary {}
+    /** With the integer instruction sets that both the library and the processor have, the fastest first; never none */
+    record Loaded(SymbolLookup functions, List<String> instructionSets) implements NativeLibrary {
+        boolean processorHas(String instructionSet) {
+            return functions
+                    .find("has_" + instructionSet)
+                    .map(NativeLibrary::ask)
+                    .orElse(false);
+        }
+    }
 
     /** With the cause, and the cure. */
     record Missing(String why) implements NativeLibrary {}

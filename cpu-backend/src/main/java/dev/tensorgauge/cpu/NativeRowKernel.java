@@ -8,15 +8,15 @@ import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
 import java.util.Objects;
 
-/** Calls the C kernel for decoding, which needs AVX2. The C code checks nothing, so every bound is checked here. */
+/** Calls a C kernel for decoding. The C code checks nothing, so every bound is checked here. */
 final class NativeRowKernel implements RowKernel {
     private static final MethodHandle MULTIPLY_ROW =
             NativeLibrary.callOnHeap(ADDRESS, JAVA_INT, JAVA_INT, ADDRESS, JAVA_INT, ADDRESS);
 
     private final MemorySegment multiplyRow;
 
-    NativeRowKernel(NativeLibrary.Loaded library) {
-        multiplyRow = library.functions().findOrThrow("multiply_row");
+    NativeRowKernel(NativeLibrary.Loaded library, String instructionSet) {
+        multiplyRow = library.functions().findOrThrow("multiply_row_" + instructionSet);
     }
 
     @Override
@@ -39,7 +39,7 @@ final class NativeRowKernel implements RowKernel {
         }
     }
 
-    private static int code(Encoding encoding) {
+    static int code(Encoding encoding) {
         return switch (encoding) {
             case FP16 -> 0;
             case BF16 -> 1;

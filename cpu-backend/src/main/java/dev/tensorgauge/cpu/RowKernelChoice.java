@@ -12,7 +12,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param whyJava null if the kernel is native
  */
-record RowKernelChoice(RowKernel kernel, @Nullable String whyJava) {
+record RowKernelChoice(
+        RowKernel kernel, String name, @Nullable String whyJava) {
     /** In a class of its own, so that a model in fp32 never loads the library. */
     private static final class Current {
         static final RowKernelChoice CHOICE = choose(KernelChoice.current());
@@ -24,40 +25,34 @@ record RowKernelChoice(RowKernel kernel, @Nullable String whyJava) {
 
     private static RowKernelChoice choose(KernelChoice java) {
         if (java.vectorBits() < 256) {
-            return new RowKernelChoice(java.kernels(), "the native one replaces only kernels of 256 bits or more");
+            return inJava(java.kernels(), "the native one replaces only kernels of 256 bits or more");
         }
         if (!RowKernelChoice.class.getModule().isNativeAccessEnabled()) {
-            return new RowKernelChoice(
-                    java.kernels(), "native access is not enabled; " + NativeLibrary.ENABLE_NATIVE_ACCESS);
+            return inJava(java.kernels(), "native access is not enabled; " + NativeLibrary.ENABLE_NATIVE_ACCESS);
         }
+        String name = java.vectorBits() > 256 ? "avx512" : "avx2";
         return switch (NativeLibrary.CURRENT) {
-            case NativeLibrary.Missing _ -> new RowKernelChoice(java.kernels(), "the native library is not in use");
+            case NativeLibrary.Missing _ -> inJava(java.kernels(), "the native library is not in use");
             case NativeLibrary.Loaded library
-            when library.instructionSets().contains("avx2") -> ifSound(new NativeRowKernel(library), java.kernels());
-            case NativeLibrary.Loaded _ -> new RowKernelChoice(java.kernels(), "the native one is for x86-64");
+            when library.processorHas(name) -> ifSound(new NativeRowKernel(library, name), name, java.kernels());
+            case NativeLibrary.Loaded _ -> inJava(java.kernels(), "the native one is for x86-64");
         };
     }
 
-    /**
-     * Whether to decode in native code. Beside vectors of 512 bits only fp16 gains by it, since the processor widens
-     * that in one instruction where Java takes four.
-     */
-    static boolean isNativeFor(Encoding encoding, KernelChoice java) {
-        return (java.vectorBits() > 256 ? encoding == Encoding.FP16 : encoding != Encoding.FP32)
-                && current().isNative();
+    private static RowKernelChoice inJava(RowKernel java, String why) {
+        return new RowKernelChoice(java, "java", why);
     }
 
-    static RowKernelChoice ifSound(RowKernel kernel, RowKernel java) {
+    static boolean isNativeFor(Encoding encoding) {
+        return encoding != Encoding.FP32 && current().whyJava() == null;
+    }
+
+    static RowKernelChoice ifSound(RowKernel kernel, String name, RowKernel java) {
         boolean agrees = Stream.of(Encoding.FP16, Encoding.BF16, Encoding.INT8, Encoding.INT4)
                 .allMatch(encoding -> Arrays.equals(selfTest(kernel, encoding), selfTest(java, encoding)));
         return agrees
-                ? new RowKernelChoice(kernel, null)
-                : new RowKernelChoice(
-                        java, "the native one failed its self-test; report this, with the output of doctor");
-    }
-
-    boolean isNative() {
-        return whyJava == null;
+                ? new RowKernelChoice(kernel, name, null)
+                : inJava(java, "the native one failed its self-test; report this, with the output of doctor");
     }
 
     private static float[] selfTest(RowKernel kernel, Encoding encoding) {

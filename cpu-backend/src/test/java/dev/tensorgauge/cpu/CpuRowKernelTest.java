@@ -34,7 +34,7 @@ class CpuRowKernelTest {
         float[] x = filled(new float[165]);
         float[] expected = filled(new float[64]);
         float[] sums = expected.clone();
-        java.multiplyEncoded(x, 160, encoding, matrix.words, matrix.at(1, 0), expected);
+        RecordingKernels.rowsIfAsked(java).multiplyEncoded(x, 160, encoding, matrix.words, matrix.at(1, 0), expected);
         chosen.multiplyEncoded(x, 160, encoding, matrix.words, matrix.at(1, 0), sums);
         assertThat(sums).containsExactly(expected);
     }
@@ -56,7 +56,7 @@ class CpuRowKernelTest {
         assertThat(String.valueOf(RowKernelChoice.current().whyJava())).doesNotContain("self-test");
         RowKernel missesABlock =
                 (x, depth, encoding, words, at, sums) -> java.multiplyEncoded(x, depth - 32, encoding, words, at, sums);
-        RowKernelChoice choice = RowKernelChoice.ifSound(missesABlock, java);
+        RowKernelChoice choice = RowKernelChoice.ifSound(missesABlock, "test", java);
         assertThat(choice.kernel()).isSameAs(java);
         assertThat(choice.whyJava()).contains("failed its self-test");
     }

@@ -18,6 +18,21 @@ record RecordingKernels(IntegerKernels kernels, Path file) implements IntegerKer
         return file == null ? kernels : new RecordingKernels(kernels, Path.of(file));
     }
 
+    static RowKernel rowsIfAsked(RowKernel kernel) {
+        return !(ifAsked(null) instanceof RecordingKernels recorder)
+                ? kernel
+                : (x, depth, encoding, words, at, sums) -> {
+                    int[] before = bits(sums);
+                    kernel.multiplyEncoded(x, depth, encoding, words, at, sums);
+                    recorder.append(
+                            new int[] {3, depth, NativeRowKernel.code(encoding), at},
+                            bits(x),
+                            words,
+                            before,
+                            bits(sums));
+                };
+    }
+
     @Override
     public void quantize(float[] x, int xAt, int blocks, int[] inputs, int inputsAt) {
         kernels.quantize(x, xAt, blocks, inputs, inputsAt);
