@@ -7,8 +7,6 @@ import java.util.Arrays;
 
 /** A linear layer in w8a8. It multiplies what {@link #quantizing}, an earlier step, made of its input. */
 final class IntegerLinearStep implements Step {
-    // The native kernels fetch the next panel while they multiply by this one, which helps if this thread takes it.
-    private static final int LONGEST_RUN = 6;
 
     private final IntegerKernels kernels = IntegerKernelChoice.current().kernels();
     private final IntegerMatrix weights;
@@ -24,7 +22,7 @@ final class IntegerLinearStep implements Step {
         rows = output.rows();
         rowWords = weights.blocks * IntegerKernels.INPUT_WORDS;
         inputs = bench.passingWords(Math.multiplyExact(rows, rowWords));
-        out = new LinearOutput(op, output, LONGEST_RUN, bench);
+        out = new LinearOutput(op, output, bench);
     }
 
     Step quantizing() {

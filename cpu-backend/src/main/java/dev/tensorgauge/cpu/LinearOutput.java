@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 final class LinearOutput {
     static final int MOST_ROWS = 128;
     static final int TILE_ROWS = 4;
-    private static final int TASKS_PER_THREAD = 3;
+
     private static final float[] NO_BIAS = new float[PANEL];
 
     private final Kernels kernels;
@@ -31,8 +31,7 @@ final class LinearOutput {
     private final int panelsPerTask;
     private final int tasksPerBand;
 
-    /** @param longestRun how many panels a task may have, where there are plenty of tasks */
-    LinearOutput(Op.Linear op, Tensor output, int longestRun, Workbench bench) {
+    LinearOutput(Op.Linear op, Tensor output, Workbench bench) {
         kernels = bench.kernels();
         activation = op.activation();
         bias = op.bias() == null ? NO_BIAS : bench.paddedVector(op.bias());
@@ -48,9 +47,7 @@ final class LinearOutput {
                 Math.max(Math.ceilDiv(rows, MOST_ROWS), Math.min(rows / 16, Math.ceilDiv(2 * bench.threads(), panels)));
         band = Math.min(rows, Math.ceilDiv(rows, bands * TILE_ROWS) * TILE_ROWS);
         // With few rows the time goes into reading weights, which is fastest as one long stream for each thread.
-        panelsPerTask = rows < TILE_ROWS
-                ? Math.ceilDiv(panels, bench.threads())
-                : Math.clamp((long) panels * bands / (TASKS_PER_THREAD * bench.threads()), 1, longestRun);
+        panelsPerTask = rows < TILE_ROWS ? Math.ceilDiv(panels, bench.threads()) : 1;
         tasksPerBand = Math.ceilDiv(panels, panelsPerTask);
     }
 

@@ -25,7 +25,7 @@ final class LinearStep implements Step {
         this.weights = weights;
         rowKernel = bench.rowKernel(weights.encoding);
         x = bench.floats(op.x());
-        out = new LinearOutput(op, output, 1, bench);
+        out = new LinearOutput(op, output, bench);
         rows = output.rows();
     }
 

@@ -3,6 +3,7 @@ package dev.tensorgauge.cpu;
 import java.util.Arrays;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicIntegerArray;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
@@ -10,18 +11,24 @@ import org.jspecify.annotations.Nullable;
  * The threads of one plan: its caller, and helpers that live as long as it does.
  *
  * <p>A decoded token is hundreds of steps of microseconds each, and waking a parked thread takes longer than such a
- * step. So a helper spins for a moment after each step, and parks only if nothing comes. Tasks are claimed one at a
- * time from a counter, and a step ends when its tasks have, not when every helper has looked in: a helper that is
- * asleep or descheduled holds nobody up. With more threads at work in this JVM than it has processors, nobody spins.
+ * step. So a helper spins for a moment after each step, and parks only if nothing comes. With more threads at work in this
+ * JVM than it has processors, nobody spins.
+ *
+ * <p>Each thread has a run of a step's tasks as its share, so it mostly reads the rows that it wrote, and the weights
+ * that it fetched ahead. It claims them one at a time, and then goes on to the others' shares. A step ends when its
+ * tasks have, not when every helper has looked in: a helper that is asleep or descheduled holds nobody up.
  */
 final class Workers implements AutoCloseable {
     private static final long SPIN_NANOS = 200_000;
+    private static final int STRIDE = 32;
     private static final int PROCESSORS = Runtime.getRuntime().availableProcessors();
     private static final AtomicInteger AT_WORK = new AtomicInteger();
 
     private final Scratch own;
     private final Helper[] helpers;
-    private final AtomicInteger unclaimed = new AtomicInteger();
+    // A count for each thread's share, at every STRIDE-th place, so that each has cache lines of its own.
+    private final AtomicIntegerArray unclaimed;
+    private final int threads;
     private final AtomicInteger unfinished = new AtomicInteger();
 
     // Written before a step's tasks are offered, and unchanged until they have finished.
@@ -30,9 +37,11 @@ final class Workers implements AutoCloseable {
     private volatile boolean closed;
 
     Workers(int threads, int scratchFloats) {
+        this.threads = threads;
+        unclaimed = new AtomicIntegerArray(threads * STRIDE);
         own = new Scratch(scratchFloats);
         helpers = new Helper[threads - 1];
-        Arrays.setAll(helpers, _ -> new Helper(new Scratch(scratchFloats)));
+        Arrays.setAll(helpers, i -> new Helper(i + 1, new Scratch(scratchFloats)));
         for (Helper helper : helpers) {
             helper.thread.start();
         }
@@ -58,13 +67,15 @@ final class Workers implements AutoCloseable {
         }
         step = next;
         unfinished.set(tasks);
-        unclaimed.set(tasks);
+        for (int share = 0; share < threads; share++) {
+            unclaimed.set(share * STRIDE, firstTask(share + 1, tasks) - firstTask(share, tasks));
+        }
         for (Helper helper : helpers) {
             if (helper.parked) {
                 LockSupport.unpark(helper.thread);
             }
         }
-        work(own);
+        work(0, own);
         for (long since = System.nanoTime(); unfinished.get() > 0; ) {
             if (maySpin(since)) {
                 Thread.onSpinWait();
@@ -75,12 +86,22 @@ final class Workers implements AutoCloseable {
         rethrow();
     }
 
-    private void work(Scratch scratch) {
-        for (int left = unclaimed.get(); left > 0; left = unclaimed.get()) {
-            if (unclaimed.compareAndSet(left, left - 1)) {
+    private int firstTask(int share, int tasks) {
+        return (int) Math.ceilDiv((long) share * tasks, threads);
+    }
+
+    private void work(int ownShare, Scratch scratch) {
+        for (int i = 0; i < threads; i++) {
+            workOn((ownShare + i) % threads, scratch);
+        }
+    }
+
+    private void workOn(int share, Scratch scratch) {
+        for (int left = unclaimed.get(share * STRIDE); left > 0; left = unclaimed.get(share * STRIDE)) {
+            if (unclaimed.compareAndSet(share * STRIDE, left, left - 1)) {
                 try {
                     Step current = Objects.requireNonNull(step);
-                    current.run(current.tasks() - left, scratch);
+                    current.run(firstTask(share + 1, current.tasks()) - left, scratch);
                 } catch (Throwable thrown) {
                     failure = thrown;
                 }
@@ -116,24 +137,24 @@ final class Workers implements AutoCloseable {
         final Thread thread;
         volatile boolean parked;
 
-        Helper(Scratch scratch) {
+        Helper(int share, Scratch scratch) {
             thread = Thread.ofPlatform().daemon().name("tensorgauge-cpu").unstarted(() -> {
                 while (!closed) {
-                    work(scratch);
-                    awaitTasks();
+                    work(share, scratch);
+                    awaitTasks(share);
                 }
             });
         }
 
-        private void awaitTasks() {
-            for (long since = System.nanoTime(); unclaimed.get() == 0 && !closed; ) {
+        private void awaitTasks(int share) {
+            for (long since = System.nanoTime(); unclaimed.get(share * STRIDE) == 0 && !closed; ) {
                 if (maySpin(since)) {
                     Thread.onSpinWait();
                     continue;
                 }
                 // Announced before the last look, so that a step offered in between either is seen or sees this.
                 parked = true;
-                if (unclaimed.get() == 0 && !closed) {
+                if (unclaimed.get(share * STRIDE) == 0 && !closed) {
                     LockSupport.park();
                     Thread.interrupted();
                 }
