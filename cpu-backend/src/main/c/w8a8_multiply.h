@@ -14,9 +14,8 @@ typedef uint16_t Halves VECTOR(LANES);
 
 enum { TILE_COLUMNS = TILE_VECTORS * LANES, TILE_STRIPS = TILE_COLUMNS / STRIP };
 
-// A lone row waits on memory. A tile of two strips is two streams as it is.
 INLINE void read_strip_ahead(const int rows, const WeightBlock *block) {
-  if (rows == 1 && TILE_STRIPS == 1) {
+  if (rows == 1) {
     read_ahead_in_streams(block, sizeof *block, INT8_WINDOW);
   } else {
     read_ahead(block, sizeof *block);
@@ -36,13 +35,13 @@ INLINE Destination moved(Destination to, int row, int column) {
 }
 
 // With each block, a tile fetches a line from `later` on into the second-level cache, or without it, its own weights.
-INLINE void tile(const int rows, const InputBlock *inputs, int blocks, const WeightBlock *strips, Destination to,
-                 const char *later) {
+INLINE void tile(const int rows, const int vectors, const InputBlock *inputs, int blocks, const WeightBlock *strips,
+                 Destination to, const char *later) {
   Floats totals[TILE_ROWS][TILE_VECTORS];
   UNROLLED for (int row = 0; row < rows; row++) {
-    UNROLLED for (int v = 0; v < TILE_VECTORS; v++) totals[row][v] = *(const Floats *)(to.bias + v * LANES);
+    UNROLLED for (int v = 0; v < vectors; v++) totals[row][v] = *(const Floats *)(to.bias + v * LANES);
     // The rows lie far apart, and have left the cache. They come while the tile multiplies.
-    UNROLLED for (int column = 0; column <= TILE_COLUMNS; column += LINE_BYTES / sizeof(float)) {
+    UNROLLED for (int column = 0; column <= vectors * LANES; column += LINE_BYTES / sizeof(float)) {
       __builtin_prefetch(to.out + row * to.stride + column);
       if (to.residual) __builtin_prefetch(to.residual + row * to.stride + column);
     }
@@ -51,7 +50,7 @@ INLINE void tile(const int rows, const InputBlock *inputs, int blocks, const Wei
     const WeightBlock *w[TILE_VECTORS];
     Ints dots[TILE_ROWS][TILE_VECTORS];
     if (later) __builtin_prefetch(later + block * LINE_BYTES, 0, 2);
-    UNROLLED for (int v = 0; v < TILE_VECTORS; v++) {
+    UNROLLED for (int v = 0; v < vectors; v++) {
       w[v] = strips + v * LANES / STRIP * blocks + block;
       if (!later && v * LANES % STRIP == 0) read_strip_ahead(rows, w[v]);
       UNROLLED for (int row = 0; row < rows; row++) dots[row][v] = first_dots(inputs + row * blocks + block);
@@ -59,12 +58,12 @@ INLINE void tile(const int rows, const InputBlock *inputs, int blocks, const Wei
     UNROLLED for (int quad = 0; quad < QUADS; quad++) {
       UNROLLED for (int row = 0; row < rows; row++) {
         Ints x = inputs[row * blocks + block].quads[quad];
-        UNROLLED for (int v = 0; v < TILE_VECTORS; v++) {
+        UNROLLED for (int v = 0; v < vectors; v++) {
           dots[row][v] = add_quads(dots[row][v], *(const Ints *)(w[v]->quads[quad] + v * LANES % STRIP), x);
         }
       }
     }
-    UNROLLED for (int v = 0; v < TILE_VECTORS; v++) {
+    UNROLLED for (int v = 0; v < vectors; v++) {
       Halves bf16 = *(const Halves *)(w[v]->scales + v * LANES % STRIP);
       Floats scales = (Floats)(__builtin_convertvector(bf16, Bits) << 16);
       UNROLLED for (int row = 0; row < rows; row++) {
@@ -74,7 +73,7 @@ INLINE void tile(const int rows, const InputBlock *inputs, int blocks, const Wei
     }
   }
   UNROLLED for (int row = 0; row < rows; row++) {
-    UNROLLED for (int v = 0; v < TILE_VECTORS; v++) {
+    UNROLLED for (int v = 0; v < vectors; v++) {
       long at = row * to.stride + v * LANES;
       *(Floats *)(to.out + at) = to.residual ? totals[row][v] + *(const Floats *)(to.residual + at) : totals[row][v];
     }
@@ -88,20 +87,28 @@ void MULTIPLY(const int32_t *inputs, int inputs_at, int rows, int blocks, const 
               int stride) {
   Destination to = {bias + bias_at, has_residual ? residual + out_at : 0, out + out_at, stride};
   const InputBlock *x = (const InputBlock *)(inputs + inputs_at);
+  const WeightBlock *panel = (const WeightBlock *)(words + words_at);
+  if (rows == 1) {
+    // A lone row waits on memory, so it takes the weights in the order in which they lie.
+    for (int strip = 0; strip < PANEL / STRIP; strip++) {
+      tile(1, STRIP / LANES, x, blocks, panel + strip * blocks, moved(to, 0, strip * STRIP), 0);
+    }
+    return;
+  }
   for (int column = 0; column < PANEL; column += TILE_COLUMNS) {
-    const WeightBlock *w = (const WeightBlock *)(words + words_at) + column / STRIP * blocks;
+    const WeightBlock *w = panel + column / STRIP * blocks;
     const char *later = (const char *)(w + TILE_STRIPS * blocks), *end = (const char *)(w + 2 * TILE_STRIPS * blocks);
     int row = 0;
     if (rows >= TILE_ROWS) {
-      tile(TILE_ROWS, x, blocks, w, moved(to, 0, column), 0);
+      tile(TILE_ROWS, TILE_VECTORS, x, blocks, w, moved(to, 0, column), 0);
       for (row = TILE_ROWS; row + TILE_ROWS <= rows; row += TILE_ROWS) {
-        tile(TILE_ROWS, x + row * blocks, blocks, w, moved(to, row, column), later);
+        tile(TILE_ROWS, TILE_VECTORS, x + row * blocks, blocks, w, moved(to, row, column), later);
         if (later < end) later += blocks * LINE_BYTES;
       }
     }
     UNROLLED for (int rest = 4; rest > 0; rest /= 2) {
       if (rest < TILE_ROWS && row + rest <= rows) {
-        tile(rest, x + row * blocks, blocks, w, moved(to, row, column), row == 0 ? 0 : later);
+        tile(rest, TILE_VECTORS, x + row * blocks, blocks, w, moved(to, row, column), row == 0 ? 0 : later);
         row += rest;
       }
     }
