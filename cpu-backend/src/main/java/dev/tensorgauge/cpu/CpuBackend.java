@@ -37,8 +37,12 @@ final class CpuBackend implements Backend {
     CpuBackend(KernelChoice choice, int threads) {
         this.choice = choice;
         this.threads = threads;
+        warmUp(Encoding.FP32);
+    }
+
+    private void warmUp(Encoding encoding) {
         if (choice.vectorBits() > 0) {
-            WarmUp.begin();
+            WarmUp.begin(encoding);
         }
     }
 
@@ -90,8 +94,11 @@ final class CpuBackend implements Backend {
                             yield values;
                         }
                     };
-            if (held instanceof PackedMatrix && RowKernelChoice.isNativeFor(data.encoding())) {
-                decodesNatively = true;
+            if (held instanceof PackedMatrix) {
+                if (RowKernelChoice.isNativeFor(data.encoding())) {
+                    decodesNatively = true;
+                }
+                warmUp(data.encoding());
             }
             keep(weight, held, held instanceof PackedMatrix packed ? packed.bytes() : data.bytes());
         }

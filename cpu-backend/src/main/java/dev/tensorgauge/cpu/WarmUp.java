@@ -1,13 +1,15 @@
 package dev.tensorgauge.cpu;
 
+import dev.tensorgauge.engine.backend.Encoding;
 import dev.tensorgauge.internal.Jvm;
 import dev.tensorgauge.profile.NanoClock;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.LockSupport;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Gets the vector kernels compiled while the first model's weights load. Until a kernel is compiled each of its vectors
@@ -23,13 +25,15 @@ final class WarmUp {
     // If the JIT is busy with the host's code, the model goes ahead, and its first calls are slow.
     static final Duration PATIENCE = Duration.ofSeconds(3);
 
-    private static volatile @Nullable CompletableFuture<Void> done;
+    private static final Set<Encoding> BEGUN = EnumSet.noneOf(Encoding.class);
+    private static volatile CompletableFuture<Void> done = CompletableFuture.allOf();
 
     /**
      * @param idleCalls how many calls of a round have a size of 0
      * @param size that of the round's one real call
+     * @param lateSize the same once the JIT has seen the loops, when a long call would only make garbage
      */
-    record Exercise(int idleCalls, int size, Calls calls) {}
+    record Exercise(int idleCalls, int size, int lateSize, Calls calls) {}
 
     /** The loop is the caller's own. If it were shared it would be compiled, with the kernel inlined and not alone. */
     interface Calls {
@@ -38,34 +42,36 @@ final class WarmUp {
 
     private WarmUp() {}
 
-    static synchronized void begin() {
-        if (done == null) {
-            done = CompletableFuture.runAsync(
-                    () -> repeatUntilCompiled(VectorExercises.all(), NanoClock.SYSTEM),
-                    Thread.ofPlatform().daemon().name("tensorgauge-warm-up")::start);
+    /** For the kernels that weights in this encoding need. Every model needs those of fp32. */
+    static synchronized void begin(Encoding encoding) {
+        if (BEGUN.add(encoding)) {
+            done = CompletableFuture.allOf(
+                    done,
+                    CompletableFuture.runAsync(
+                            () -> repeatUntilCompiled(VectorExercises.of(encoding), NanoClock.SYSTEM),
+                            Thread.ofPlatform().daemon().name("tensorgauge-warm-up")::start));
         }
     }
 
     static void await() {
-        CompletableFuture<Void> begun = done;
-        if (begun != null) {
-            begun.join();
-        }
+        done.join();
     }
 
     static void repeatUntilCompiled(List<Exercise> exercises, NanoClock clock) {
         List<Exercise> pending = new ArrayList<>(exercises);
         long start = clock.nanoTime();
         for (int round = 0; !pending.isEmpty() && clock.nanoTime() - start < PATIENCE.toNanos(); round++) {
-            pending.removeIf(WarmUp::isCompiledAfterRound);
-            LockSupport.parkNanos(round < QUICK_ROUNDS ? 1_000_000 : 4_000_000);
+            boolean isEarly = round < QUICK_ROUNDS;
+            pending.removeIf(
+                    exercise -> isCompiledAfterRound(exercise, isEarly ? exercise.size() : exercise.lateSize()));
+            LockSupport.parkNanos(isEarly ? 1_000_000 : 4_000_000);
         }
     }
 
-    private static boolean isCompiledAfterRound(Exercise exercise) {
+    private static boolean isCompiledAfterRound(Exercise exercise, int size) {
         exercise.calls().repeat(exercise.idleCalls(), 0);
         long before = Jvm.allocatedBytesOnThisThread();
-        exercise.calls().repeat(1, exercise.size());
+        exercise.calls().repeat(1, size);
         return Jvm.allocatedBytesOnThisThread() == before;
     }
 }
