@@ -153,15 +153,12 @@ final class GateCommand implements Callable<Integer> {
                 .filter(model -> ModelRecipe.parse(model).isEmpty())
                 .toList();
         Iterator<Model> built = (known.isEmpty() ? List.<Model>of() : models.all(known, null, true)).iterator();
-        // Fresh JVMs would not make a server's instances fresh.
-        boolean areServers = EndpointOptions.isOne(baseline) && EndpointOptions.isOne(other);
+        // Fresh JVMs would not make a server's instances fresh, so two clients fork only if their JVMs are to differ.
+        boolean staysHere = EndpointOptions.isOne(baseline) && EndpointOptions.isOne(other) && !namesAJvm();
+        Contender before = staysHere ? Contender.of(built.next()) : forked(baseline, built, baseClassPath, baseFlags);
+        Contender after = staysHere ? Contender.of(built.next()) : forked(other, built, newClassPath, newFlags);
         Comparison comparison = Comparison.of(
-                        areServers
-                                ? Contender.of(built.next())
-                                : side(baseline, built, baseClassPath, basePrecision, baseFlags),
-                        areServers
-                                ? Contender.of(built.next())
-                                : side(other, built, newClassPath, newPrecision, newFlags))
+                        before.withVariant(variant(basePrecision)), after.withVariant(variant(newPrecision)))
                 .shapes(shapes())
                 .showProgress();
         pool.applyTo(comparison::inputPool, comparison::freshInputs);
@@ -180,19 +177,22 @@ final class GateCommand implements Callable<Integer> {
         return output.write(comparison.run());
     }
 
-    private Contender side(
-            String model,
-            Iterator<Model> built,
-            @Nullable String classPath,
-            @Nullable String precision,
-            List<String> flags) {
+    private boolean namesAJvm() {
+        return baseClassPath != null || newClassPath != null || !baseFlags.isEmpty() || !newFlags.isEmpty();
+    }
+
+    private static Contender forked(
+            String model, Iterator<Model> built, @Nullable String classPath, List<String> flags) {
         ForkOptions jvm = VectorModule.forkOptions().plusFlags(flags.toArray(String[]::new));
         jvm = classPath == null ? jvm : jvm.withClassPath(classPath);
         Optional<ModelRecipe> recipe = ModelRecipe.parse(model);
-        Contender contender = recipe.isPresent()
+        return recipe.isPresent()
                 ? Contender.of(recipe.get(), jvm)
                 : Contender.of(built.next()).withJvm(jvm);
-        return contender.withVariant(new Variant(backend, precision == null ? null : Precision.of(precision), threads));
+    }
+
+    private Variant variant(@Nullable String precision) {
+        return new Variant(backend, precision == null ? null : Precision.of(precision), threads);
     }
 
     private Shape[] shapes() {

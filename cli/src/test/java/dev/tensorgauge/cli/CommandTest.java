@@ -184,7 +184,9 @@ class CommandTest {
             boolean decodesNatively = row.precision().equals("int8") && doctor.contains("decode kernel: avx");
             assertThat(row.compute())
                     .isEqualTo(doctor.replaceFirst("(?s).*compute: ([^\n]*).*", "$1")
-                            + (decodesNatively ? " decode-" + doctor.replaceFirst("(?s).*decode kernel: ([^\n]*).*", "$1") : ""));
+                            + (decodesNatively
+                                    ? " decode-" + doctor.replaceFirst("(?s).*decode kernel: ([^\n]*).*", "$1")
+                                    : ""));
             assertThat(row.accuracy().cosineSimilarity()).isGreaterThan(0.999);
             assertThat(row.recommendation().reasons()).hasSize(4);
         });

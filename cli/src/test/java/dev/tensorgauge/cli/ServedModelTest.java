@@ -80,6 +80,14 @@ class ServedModelTest {
     }
 
     @Test
+    void aGateOfTwoServersIgnoresNoFlag() {
+        String gate = "gate " + model + "#a " + model + "#b --warmup 0 --pairs 5 --time-per-pair 50ms ";
+
+        assertThat(Run.of(gate + "--new-precision int8").expect(2).err()).contains("int8");
+        assertThat(Run.of(gate + "--new-flag=-XX:+NoSuchFlag").err()).contains("NoSuchFlag");
+    }
+
+    @Test
     void theFlagsReachTheRequestsOfEachEndpoint() {
         Run.of("bench " + model + " " + model + " --served-model a --served-model b --api completions --generate 7"
                         + " --force-length --http-header X-Team:search --body {\"seed\":1} --warmup 0 --iterations 5"
