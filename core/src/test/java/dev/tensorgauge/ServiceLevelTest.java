@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.within;
 import dev.tensorgauge.model.Model;
 import dev.tensorgauge.report.BudgetCheck;
 import dev.tensorgauge.report.Report;
+import dev.tensorgauge.report.RequestTimes;
 import dev.tensorgauge.report.Result;
 import dev.tensorgauge.report.Serving;
 import dev.tensorgauge.run.Prices;
@@ -111,6 +112,39 @@ class ServiceLevelTest {
                 .get(0);
         assertThat(at.apply(25.0).warnings()).anyMatch(warning -> warning.contains("fell behind its schedule"));
         assertThat(at.apply(0.01).serving().lagP99Ms()).isZero();
+    }
+
+    /** Its request takes 30 ms to make, and is answered 100 ms after it has left. */
+    private Benchmark slowToMakeRequests() {
+        Model client = Model.ofStreamingAsync("client", (prompt, most, sink) -> {
+            clock.advanceMillis(30);
+            sink.sending();
+            clock.advanceMillis(100);
+            sink.token();
+            // Too late to move the start.
+            sink.sending();
+            return CompletableFuture.completedFuture(prompt);
+        });
+        return Benchmark.of(client).generate(4).clock(clock).warmup(0).iterations(20);
+    }
+
+    @Test
+    void aRequestIsTimedFromWhenItLeaves() {
+        for (Benchmark benchmark : List.of(
+                slowToMakeRequests(),
+                slowToMakeRequests().callers(1),
+                slowToMakeRequests().rates(0.001))) {
+            RequestTimes times = benchmark.run().results().get(0).serving().times();
+            assertThat(times.firstToken()).hasSize(20).containsOnly(100_000_000L);
+            assertThat(times.latency()).containsOnly(100_000_000L);
+        }
+    }
+
+    @Test
+    void theMakingOfARequestCountsAsLag() {
+        Result row = slowToMakeRequests().rates(0.001).run().results().get(0);
+        assertThat(row.serving().lagP99Ms()).isCloseTo(30, within(0.1));
+        assertThat(row.warnings()).anyMatch(warning -> warning.contains("fell behind its schedule"));
     }
 
     @Test

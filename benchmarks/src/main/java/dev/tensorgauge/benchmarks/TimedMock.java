@@ -13,6 +13,7 @@ import java.net.ServerSocket;
 import java.net.Socket;
 import java.nio.charset.StandardCharsets;
 import java.util.Locale;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -27,6 +28,9 @@ public final class TimedMock {
             "HTTP/1.1 200 OK\r\nContent-Type: text/event-stream\r\nTransfer-Encoding: chunked\r\n\r\n".getBytes(UTF_8);
     private static final byte[] TOKEN =
             event("\"choices\":[{\"index\":0,\"delta\":{\"content\":\" word\"},\"finish_reason\":null}]");
+
+    private static final long SPIN_NANOS = 1_000_000;
+    private static final AtomicInteger STREAMS = new AtomicInteger();
 
     private TimedMock() {}
 
@@ -57,9 +61,12 @@ public final class TimedMock {
             OutputStream out = new BufferedOutputStream(client.getOutputStream());
             for (String request = in.readLine(); request != null; request = in.readLine()) {
                 String[] path = request.split("/", -1);
-                Matcher most = MOST_TOKENS.matcher(body(in));
+                String body = body(in);
+                long start = System.nanoTime();
+                Matcher most = MOST_TOKENS.matcher(body);
                 stream(
                         out,
+                        start,
                         Long.parseLong(path[1]),
                         Long.parseLong(path[2]),
                         most.find() ? Integer.parseInt(most.group(1)) : 1);
@@ -84,13 +91,23 @@ public final class TimedMock {
         return body.toString();
     }
 
-    private static void stream(OutputStream out, long firstMs, long gapMs, int tokens) throws IOException {
-        long start = System.nanoTime();
+    private static void stream(OutputStream out, long start, long firstMs, long gapMs, int tokens) throws IOException {
+        STREAMS.incrementAndGet();
+        try {
+            streamTokens(out, start, firstMs, gapMs, tokens);
+        } finally {
+            STREAMS.decrementAndGet();
+        }
+    }
+
+    private static void streamTokens(OutputStream out, long start, long firstMs, long gapMs, int tokens)
+            throws IOException {
         out.write(HEAD);
         for (int token = 0; token < tokens; token++) {
             for (long due = start + (firstMs + token * gapMs) * 1_000_000; due - System.nanoTime() > 0; ) {
                 out.flush();
-                LockSupport.parkNanos(due - System.nanoTime());
+                // A sleep ends late, which would blur the true time. A lone stream can afford to spin for its end.
+                LockSupport.parkNanos(due - System.nanoTime() - (STREAMS.get() == 1 ? SPIN_NANOS : 0));
             }
             out.write(TOKEN);
         }

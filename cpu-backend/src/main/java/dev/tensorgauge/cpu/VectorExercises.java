@@ -39,10 +39,14 @@ final class VectorExercises {
         float[] floats = new float[BLOCKS * Encoding.BLOCK * PANEL];
         float[] sums = new float[PANEL];
         Exercise expanding = new Exercise(
-                0, BLOCKS, BLOCKS,
+                0,
+                BLOCKS,
+                BLOCKS,
                 (times, size) -> VectorCodes.expand(encoding, words, 0, times * size * Encoding.BLOCK, floats));
         Exercise decoding = new Exercise(
-                0, BLOCKS, BLOCKS,
+                0,
+                BLOCKS,
+                BLOCKS,
                 (times, size) -> VectorCodes.multiply(floats, times * size * Encoding.BLOCK, encoding, words, 0, sums));
         return RowKernelChoice.isNativeFor(encoding) ? List.of(expanding) : List.of(expanding, decoding);
     }

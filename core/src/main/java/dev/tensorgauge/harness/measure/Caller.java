@@ -130,6 +130,9 @@ final class Caller<I> implements AutoCloseable {
             end = clock.nanoTime();
             hasWaited = !asynchronous;
         }
+        if (hasTokens) {
+            start = tokens.sentAt(start);
+        }
         if (result != input) {
             release(result);
         }

@@ -306,12 +306,15 @@ final class LoadLoop implements Loop {
         private void launch(long[] own) {
             TokenTimes tokens = caller.newTokenTimes();
             long launched = clock.nanoTime();
-            requests.launched(launched - own[group - 1]);
+            long due = own[group - 1];
             callStart = launched;
             calling = true;
             try {
                 caller.launch(tokens).whenComplete((result, failure) -> {
                     long end = clock.nanoTime();
+                    long sent = tokens.sentAt(launched);
+                    // A late launch counts, as a queue would. The making of the request counts as lag alone.
+                    Arrays.setAll(own, i -> own[i] + sent - launched);
                     Throwable outcome = failure instanceof CompletionException ? failure.getCause() : failure;
                     try {
                         caller.release(result);
@@ -321,14 +324,15 @@ final class LoadLoop implements Loop {
                     }
                     // The lock keeps the turn from ending between a request's count and its tokens'.
                     synchronized (requests) {
-                        if (requests.settle(own, launched, end, outcome)) {
-                            caller.keepTokens(tokens, own[0], launched, end);
+                        if (requests.settle(own, sent, end, outcome)) {
+                            caller.keepTokens(tokens, own[0], sent, end);
                         }
                     }
                 });
             } catch (Throwable failure) {
                 requests.settle(own, launched, clock.nanoTime(), failure);
             }
+            requests.launched(tokens.sentAt(launched) - due);
             calling = false;
         }
 

@@ -15,6 +15,9 @@ final class TokenTimes implements TokenSink {
     private final int expected;
     private final boolean isExact;
 
+    private boolean wasSent;
+    private long sent;
+
     // Read by the log, under this lock.
     long[] moments;
     int chunks;
@@ -33,7 +36,21 @@ final class TokenTimes implements TokenSink {
     /** For the next call. A stream that was given up may still be writing to its own, so only exact ones are used again. */
     synchronized TokenTimes cleared() {
         chunks = 0;
+        wasSent = false;
         return isExact ? this : new TokenTimes(clock, expected, false);
+    }
+
+    @Override
+    public synchronized void sending() {
+        if (chunks == 0) {
+            wasSent = true;
+            sent = clock.nanoTime();
+        }
+    }
+
+    /** When the request left, which is when its call began unless the workload has said otherwise. */
+    synchronized long sentAt(long callStart) {
+        return wasSent ? sent : callStart;
     }
 
     @Override

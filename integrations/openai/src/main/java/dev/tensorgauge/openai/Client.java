@@ -171,7 +171,7 @@ final class Client implements LoadedModel {
                 + texts.stream().mapToLong(text -> text.getBytes(UTF_8).length).sum() / BYTES_IN_A_TOKEN;
         allowance.hold(held);
         CompletableFuture<Reply> request =
-                transport.send(body(fields), new Reply(tokens, mostTokens, tokenizer != null));
+                transport.send(body(fields), new Reply(tokens, mostTokens, tokenizer != null), tokens);
         CompletableFuture<T> result = new CompletableFuture<>();
         request.whenComplete((reply, error) -> {
             if (error != null) {

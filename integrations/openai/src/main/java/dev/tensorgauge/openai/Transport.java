@@ -3,6 +3,7 @@ package dev.tensorgauge.openai;
 import dev.tensorgauge.internal.Host;
 import dev.tensorgauge.internal.Units;
 import dev.tensorgauge.model.FailedRequestException;
+import dev.tensorgauge.model.TokenSink;
 import dev.tensorgauge.profile.NanoClock;
 import java.net.ConnectException;
 import java.net.http.HttpClient;
@@ -59,13 +60,15 @@ final class Transport implements AutoCloseable {
 
     /** Cancelling the result ends the request. */
     @SuppressWarnings("FutureReturnValueIgnored") // Every outcome reaches the result.
-    CompletableFuture<Reply> send(String json, Reply reply) {
+    CompletableFuture<Reply> send(String json, Reply reply, TokenSink tokens) {
         Exchange exchange = new Exchange(reply, settings.api == Api.EMBEDDINGS, reader);
+        TimedBody body = new TimedBody(json, tokens);
         CompletableFuture<?> response = http.sendAsync(
                 HttpRequest.newBuilder(template, (name, value) -> true)
-                        .POST(HttpRequest.BodyPublishers.ofString(json))
+                        .POST(body)
                         .build(),
                 exchange);
+        body.leaves();
         response.whenComplete((any, error) -> {
             if (error != null) {
                 exchange.onError(
