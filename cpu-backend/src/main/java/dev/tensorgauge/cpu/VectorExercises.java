@@ -74,7 +74,12 @@ final class VectorExercises {
                 }),
                 tile((times, size) -> {
                     for (int i = 0; i < times; i++) {
-                        VectorGemm.fourByTwo(in, 0, 1, 2, size, in, 0, out, 0);
+                        VectorGemm.fourByTwo(in, 0, 1, size, in, 0, out, 0);
+                    }
+                }),
+                tile((times, size) -> {
+                    for (int i = 0; i < times; i++) {
+                        VectorGemm.fourAdjacentByTwo(in, 0, 2, size, in, 0, out, 0);
                     }
                 }));
     }

@@ -52,30 +52,16 @@ final class VectorGemm {
                 }
             }
         }
-        for (; row + 4 <= rows; row += 4) {
+        for (; row + 4 <= rows && (WIDE_TILE || step == 1 || rowStride == 1); row += 4) {
+            int rowAt = aAt + row * rowStride;
             for (int column = 0; column < PANEL; column += (WIDE_TILE ? 4 : 2) * LANES) {
+                int sumsAt = cAt + row * PANEL + column;
                 if (WIDE_TILE) {
-                    fourByFour(
-                            a,
-                            aAt + row * rowStride,
-                            rowStride,
-                            step,
-                            depth,
-                            b,
-                            bAt + column,
-                            c,
-                            cAt + row * PANEL + column);
+                    fourByFour(a, rowAt, rowStride, step, depth, b, bAt + column, c, sumsAt);
+                } else if (step == 1) {
+                    fourByTwo(a, rowAt, rowStride, depth, b, bAt + column, c, sumsAt);
                 } else {
-                    fourByTwo(
-                            a,
-                            aAt + row * rowStride,
-                            rowStride,
-                            step,
-                            depth,
-                            b,
-                            bAt + column,
-                            c,
-                            cAt + row * PANEL + column);
+                    fourAdjacentByTwo(a, rowAt, step, depth, b, bAt + column, c, sumsAt);
                 }
             }
         }
@@ -298,8 +284,49 @@ final class VectorGemm {
         c33.intoArray(c, at + 3 * PANEL + 3 * LANES);
     }
 
-    static void fourByTwo(
-            float[] a, int aAt, int rowStride, int step, int depth, float[] b, int bAt, float[] c, int at) {
+    static void fourByTwo(float[] a, int aAt, int rowStride, int depth, float[] b, int bAt, float[] c, int at) {
+        if (depth == 0) {
+            return;
+        }
+        FloatVector c00 = fromArray(FLOATS, c, at);
+        FloatVector c01 = fromArray(FLOATS, c, at + LANES);
+        FloatVector c10 = fromArray(FLOATS, c, at + PANEL);
+        FloatVector c11 = fromArray(FLOATS, c, at + PANEL + LANES);
+        FloatVector c20 = fromArray(FLOATS, c, at + 2 * PANEL);
+        FloatVector c21 = fromArray(FLOATS, c, at + 2 * PANEL + LANES);
+        FloatVector c30 = fromArray(FLOATS, c, at + 3 * PANEL);
+        FloatVector c31 = fromArray(FLOATS, c, at + 3 * PANEL + LANES);
+        for (int k = 0; k < depth; k++) {
+            FloatVector b0 = fromArray(FLOATS, b, bAt + k * PANEL);
+            FloatVector b1 = fromArray(FLOATS, b, bAt + k * PANEL + LANES);
+            FloatVector x = broadcast(FLOATS, a[aAt + k]);
+            c00 = x.fma(b0, c00);
+            c01 = x.fma(b1, c01);
+            x = broadcast(FLOATS, a[aAt + k + rowStride]);
+            c10 = x.fma(b0, c10);
+            c11 = x.fma(b1, c11);
+            x = broadcast(FLOATS, a[aAt + k + 2 * rowStride]);
+            c20 = x.fma(b0, c20);
+            c21 = x.fma(b1, c21);
+            x = broadcast(FLOATS, a[aAt + k + 3 * rowStride]);
+            c30 = x.fma(b0, c30);
+            c31 = x.fma(b1, c31);
+        }
+        c00.intoArray(c, at);
+        c01.intoArray(c, at + LANES);
+        c10.intoArray(c, at + PANEL);
+        c11.intoArray(c, at + PANEL + LANES);
+        c20.intoArray(c, at + 2 * PANEL);
+        c21.intoArray(c, at + 2 * PANEL + LANES);
+        c30.intoArray(c, at + 3 * PANEL);
+        c31.intoArray(c, at + 3 * PANEL + LANES);
+    }
+
+    /**
+     * For an input whose rows lie side by side. One tile for both layouts would run short of integer registers, and which
+     * of its values the JIT then spills differs from one JVM to the next, by a tenth of a short call's time.
+     */
+    static void fourAdjacentByTwo(float[] a, int aAt, int step, int depth, float[] b, int bAt, float[] c, int at) {
         if (depth == 0) {
             return;
         }
@@ -318,13 +345,13 @@ final class VectorGemm {
             FloatVector x = broadcast(FLOATS, a[i]);
             c00 = x.fma(b0, c00);
             c01 = x.fma(b1, c01);
-            x = broadcast(FLOATS, a[i + rowStride]);
+            x = broadcast(FLOATS, a[i + 1]);
             c10 = x.fma(b0, c10);
             c11 = x.fma(b1, c11);
-            x = broadcast(FLOATS, a[i + 2 * rowStride]);
+            x = broadcast(FLOATS, a[i + 2]);
             c20 = x.fma(b0, c20);
             c21 = x.fma(b1, c21);
-            x = broadcast(FLOATS, a[i + 3 * rowStride]);
+            x = broadcast(FLOATS, a[i + 3]);
             c30 = x.fma(b0, c30);
             c31 = x.fma(b1, c31);
         }
