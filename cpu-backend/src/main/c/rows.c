@@ -58,6 +58,14 @@ INLINE void add_scaled(Floats dot, const int32_t *block, int v, float *sums) {
   ((Floats *)sums)[v] = fused(dot, scales, ((Floats *)sums)[v]);
 }
 
+// Narrow registers keep the shifters busy, so there the load starts up to three bytes early instead. That stays inside
+// the block, whose scales come first.
+INLINE Ints byte_on_top(const int32_t *line, int v) {
+  int bytes = 3 - v / PARTS;
+  if (PARTS == 1) return (Ints)(words_of(line, v) << 8 * bytes);
+  return *(const Ints *)((const char *)(line + v % PARTS * LANES) - bytes);
+}
+
 INLINE void int8_block(const float *x, const int32_t *block, float *sums) {
   Floats s[VECTORS];
   UNROLLED for (int v = 0; v < VECTORS; v++) s[v] = 0;
@@ -65,7 +73,7 @@ INLINE void int8_block(const float *x, const int32_t *block, float *sums) {
     const int32_t *line = block + SCALE_WORDS + k * LINE;
     read_ahead_in_streams(line, LINE_BYTES, INT8_WINDOW);
     UNROLLED for (int v = 0; v < VECTORS; v++) {
-      s[v] = add_product(x[k], (Ints)(words_of(line, v) << (24 - v / PARTS * 8)) >> 24, s[v]);
+      s[v] = add_product(x[k], byte_on_top(line, v) >> 24, s[v]);
     }
   }
   UNROLLED for (int v = 0; v < VECTORS; v++) add_scaled(s[v], block, v, sums);
