@@ -42,6 +42,6 @@ library() {
 
 check=${1:-}
 avx2=x86_64+avx2+fma+f16c
-library linux-amd64 x86_64-linux-gnu processor_x86:x86_64 "rows:$avx2" "rows:$avx2+avx512f" "w8a8_quantize:$avx2" \
+library linux-amd64 x86_64-linux-gnu processor_x86:x86_64 "rows:$avx2" "rows:$avx2+avx512bw" "w8a8_quantize:$avx2" \
   "w8a8_avx2:$avx2" "w8a8_avx_vnni:$avx2+avxvnni" "w8a8_avx512_vnni:$avx2+avx512f+avx512vnni"
 library linux-aarch64 aarch64-linux-gnu processor_arm:generic w8a8_quantize:generic w8a8_neon_dot:generic+dotprod

@@ -22,8 +22,8 @@ unpack arm64 arm64 openjdk-25-jre-headless
 unpack bochs amd64 bochs,bochs-term
 
 kernel_tests() {
-  mvn -B -q -Dquick -pl cpu-backend -am test-compile surefire:test@default-test -Dtest=IntegerKernelsTest,CpuRowKernelTest \
-    -Dsurefire.failIfNoSpecifiedTests=false "$@"
+  mvn -B -q -Dquick -pl cpu-backend -am test-compile surefire:test@default-test \
+    -Dtest=IntegerKernelsTest,CpuRowKernelTest,CpuRoundedRowTest -Dsurefire.failIfNoSpecifiedTests=false "$@"
 }
 
 # on_arm PROCESSOR KERNELS

@@ -23,7 +23,8 @@ int has_avx_vnni(void) {
 
 int has_avx512(void) {
   unsigned a, b, c, d;
-  return has_avx2() && saves(SAVES_512_BITS) && __get_cpuid_count(7, 0, &a, &b, &c, &d) && (b & bit_AVX512F);
+  return has_avx2() && saves(SAVES_512_BITS) && __get_cpuid_count(7, 0, &a, &b, &c, &d) && (b & bit_AVX512F) &&
+         (b & bit_AVX512BW);
 }
 
 int has_avx512_vnni(void) {

@@ -1,25 +1,30 @@
 // One row times an encoded panel, as in decoding. PanelLayout.java defines the layout, and each sum is taken in the
-// order of VectorCodes.java, so the bits are the same. What Java lacks is the prefetch, and fp16's widening.
-// It is compiled once for each width of register.
+// order of VectorCodes.java, so the bits are the same. What Java lacks is the prefetch, fp16's widening
+// and the integer dot product. It is compiled once for each width of register.
+#include <immintrin.h>
+
 #include "kernels.h"
 
 #ifdef __AVX512F__
 #define MULTIPLY_ROW multiply_row_avx512
+#define DOT_PAIRS(a, b) _mm512_madd_epi16((__m512i)(a), (__m512i)(b))
 enum { LANES = 16 };
 #else
 #define MULTIPLY_ROW multiply_row_avx2
+#define DOT_PAIRS(a, b) _mm256_madd_epi16((__m256i)(a), (__m256i)(b))
 enum { LANES = 8 };
 #endif
 
 enum { LINE = 16, PARTS = LINE / LANES, SCALE_WORDS = 2 * LINE, VECTORS = PANEL / LANES, INT4_OFFSET = 8 };
 
 // As NativeRowKernel.java numbers them.
-enum { FP16, BF16, INT8, INT4 };
+enum { FP16, BF16, INT8, INT4, ROUNDED_INT4 };
 
 typedef float Floats VECTOR(LANES);
 typedef int32_t Ints VECTOR(LANES);
 typedef uint32_t Bits VECTOR(LANES);
 typedef uint16_t Bf16s VECTOR(LANES);
+typedef int16_t Shorts VECTOR(LANES);
 typedef _Float16 Fp16s VECTOR(LANES);
 
 INLINE Floats fused(Floats a, Floats b, Floats sum) { return __builtin_elementwise_fma(a, b, sum); }
@@ -100,6 +105,31 @@ INLINE void int4_block(const float *x, float x_sum, const int32_t *block, float 
   }
 }
 
+// The row is whole steps, as RoundedRow.java leaves it, so no sum is rounded. A word's halves hold an even row and the
+// next, which one instruction multiplies and adds.
+INLINE void rounded_int4_block(const float *x, float x_sum, float step, const int32_t *block, float *sums) {
+  int32_t pairs[BLOCK / 2];
+  UNROLLED for (int v = 0; v < BLOCK / LANES; v++) {
+    Ints steps = __builtin_convertvector(((const Floats *)x)[v] * (1 / step), Ints);
+    ((Shorts *)pairs)[v] = __builtin_convertvector(steps, Shorts);
+  }
+  Ints s[VECTORS];
+  UNROLLED for (int v = 0; v < VECTORS; v++) s[v] = 0;
+  _Pragma("clang loop unroll(disable)") for (int pair = 0; pair < BLOCK / 2; pair++) {
+    const int32_t *line = block + SCALE_WORDS + pair * LINE;
+    read_ahead_in_streams(line, LINE_BYTES, INT4_WINDOW);
+    Ints inputs = pairs[pair];
+    UNROLLED for (int v = 0; v < VECTORS; v++) {
+      int field = v / PARTS;
+      s[v] += (Ints)DOT_PAIRS(inputs, (words_of(line, v) >> field / 2 * 8) & (0x000f000fu << field % 2 * 4));
+    }
+  }
+  UNROLLED for (int v = 0; v < VECTORS; v++) {
+    float place = v / PARTS % 2 ? step / 16 : step;
+    add_scaled(fused(__builtin_convertvector(s[v], Floats), place, -INT4_OFFSET * x_sum), block, v, sums);
+  }
+}
+
 void MULTIPLY_ROW(const float *x, int depth, int encoding, const int32_t *words, int at, float *sums) {
   words += at;
   if (encoding == FP16) halves(FP16, x, depth, words, sums);
@@ -111,5 +141,9 @@ void MULTIPLY_ROW(const float *x, int depth, int encoding, const int32_t *words,
   for (int k = 0; encoding == INT4 && k < depth; k += BLOCK, words += SCALE_WORDS + BLOCK / 2 * LINE) {
     read_ahead_in_streams(words, 2 * LINE_BYTES, INT4_WINDOW);
     int4_block(x + k, x[depth + k / BLOCK], words, sums);
+  }
+  for (int k = 0; encoding == ROUNDED_INT4 && k < depth; k += BLOCK, words += SCALE_WORDS + BLOCK / 2 * LINE) {
+    read_ahead_in_streams(words, 2 * LINE_BYTES, INT4_WINDOW);
+    rounded_int4_block(x + k, x[depth + k / BLOCK], x[depth + (depth + k) / BLOCK], words, sums);
   }
 }

@@ -47,8 +47,17 @@ final class Peers {
     private static final String SMOLLM = "HuggingFaceTB/SmolLM2-135M-Instruct";
     private static final int NEW_TOKENS = 33;
     private static final Shape GENERATING = Shape.of(1, 16).generating(NEW_TOKENS);
-    private static final Map<Precision, String> GGUF_TYPES =
-            Map.of(Precision.FP16, "F16", Precision.INT8, "Q8_0", Precision.W8A8, "Q8_0", Precision.INT4, "Q4_0");
+    private static final Map<Precision, String> GGUF_TYPES = Map.of(
+            Precision.FP16,
+            "F16",
+            Precision.INT8,
+            "Q8_0",
+            Precision.W8A8,
+            "Q8_0",
+            Precision.INT4,
+            "Q4_0",
+            Precision.INT4_TUNED,
+            "Q4_0");
     private static final List<Precision> NARROW = List.of(Precision.FP16, Precision.INT8, Precision.INT4);
 
     private final int threads;
@@ -195,9 +204,7 @@ final class Peers {
                     Ours decode = new Ours(SMOLLM, precision, threads, GENERATING);
                     Ours prefill = new Ours(SMOLLM, precision, threads, Shape.of(1, 128))) {
                 String agreement = Rounds.agreement(
-                        llama.ask("logits " + words(decode.ids[0])),
-                        decode.output(),
-                        precision.equals(Precision.INT4) ? 0.9 : 0.99);
+                        llama.ask("logits " + words(decode.ids[0])), decode.output(), type.equals("Q4_0") ? 0.9 : 0.99);
                 Rounds.timing(decode::run);
                 Rounds.of(
                                 decode::decodeMillis,
@@ -211,6 +218,7 @@ final class Peers {
 
     private void decoder() throws Exception {
         againstLlamaCpp(NARROW);
+        againstLlamaCpp(List.of(Precision.INT4_TUNED));
         try (Ours int8 = new Ours(SMOLLM, Precision.INT8, threads, GENERATING);
                 Ours fp32 = new Ours(SMOLLM, Precision.FP32, threads, GENERATING)) {
             Rounds.timing(int8::run);

@@ -105,6 +105,12 @@ final class CpuBackend implements Backend {
     }
 
     @Override
+    public synchronized void holdForRoundedInputs(Weight weight, EncodedMatrix data, LoadProfile profile) {
+        hold(weight, data, profile);
+        held(weight, PackedMatrix.class).roundsLoneRows = data.encoding() == Encoding.INT4;
+    }
+
+    @Override
     public synchronized void holdForIntegers(Weight weight, EncodedMatrix data, LoadProfile profile) {
         requireOpen();
         data.requireShapeOf(weight);

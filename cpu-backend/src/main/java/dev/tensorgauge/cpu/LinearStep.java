@@ -60,18 +60,19 @@ final class LinearStep implements Step {
                 if (rows > 1 || panel == firstPanel) {
                     stageRow(row, scratch);
                 }
-                // For a lone row, as in decoding, the time is all in reading the weights, so they are widened in
-                // registers.
                 out.start(panel, 1, scratch);
-                rowKernel.multiplyEncoded(
-                        scratch.third,
-                        paddedDepth(),
-                        weights.encoding,
-                        weights.words,
-                        weights.at(panel, 0),
-                        scratch.first);
+                multiplyRow(scratch.third, weights.at(panel, 0), scratch.first);
                 out.finish(panel, row, 1, scratch);
             }
+        }
+    }
+
+    /** For a lone row, as in decoding, the time is all in reading the weights, so they are widened in registers. */
+    private void multiplyRow(float[] row, int panelAt, float[] sums) {
+        if (weights.roundsLoneRows) {
+            rowKernel.multiplyRounded(row, paddedDepth(), weights.words, panelAt, sums);
+        } else {
+            rowKernel.multiplyEncoded(row, paddedDepth(), weights.encoding, weights.words, panelAt, sums);
         }
     }
 
@@ -80,6 +81,9 @@ final class LinearStep implements Step {
         int padded = paddedDepth();
         System.arraycopy(x, row * weights.depth, scratch.third, 0, weights.depth);
         Arrays.fill(scratch.third, weights.depth, padded, 0);
+        if (weights.roundsLoneRows) {
+            RoundedRow.round(scratch.third, padded);
+        }
         for (int block = 0; weights.encoding == Encoding.INT4 && block < padded / Encoding.BLOCK; block++) {
             scratch.third[padded + block] =
                     kernels.sum(scratch.third, block * Encoding.BLOCK, Encoding.BLOCK, scratch.lanes);

@@ -10,6 +10,8 @@ import java.util.Objects;
 
 /** Calls a C kernel for decoding. The C code checks nothing, so every bound is checked here. */
 final class NativeRowKernel implements RowKernel {
+    static final int ROUNDED_INT4 = 4;
+
     private static final MethodHandle MULTIPLY_ROW =
             NativeLibrary.callOnHeap(ADDRESS, JAVA_INT, JAVA_INT, ADDRESS, JAVA_INT, ADDRESS);
 
@@ -21,8 +23,18 @@ final class NativeRowKernel implements RowKernel {
 
     @Override
     public void multiplyEncoded(float[] x, int depth, Encoding encoding, int[] words, int at, float[] sums) {
+        multiply(x, depth, encoding, code(encoding), words, at, sums);
+    }
+
+    @Override
+    public void multiplyRounded(float[] x, int depth, int[] words, int at, float[] sums) {
+        multiply(x, depth, Encoding.INT4, ROUNDED_INT4, words, at, sums);
+    }
+
+    private void multiply(float[] x, int depth, Encoding encoding, int code, int[] words, int at, float[] sums) {
+        int figuresPerBlock = code == ROUNDED_INT4 ? 2 : encoding == Encoding.INT4 ? 1 : 0;
         long blocks = Math.ceilDiv(depth, Encoding.BLOCK);
-        Objects.checkFromIndexSize(0, blocks * Encoding.BLOCK + (encoding == Encoding.INT4 ? blocks : 0), x.length);
+        Objects.checkFromIndexSize(0, blocks * (Encoding.BLOCK + figuresPerBlock), x.length);
         Objects.checkFromIndexSize(at, blocks * PanelLayout.blockWords(encoding), words.length);
         Objects.checkFromIndexSize(0, Kernels.PANEL, sums.length);
         try {
@@ -30,7 +42,7 @@ final class NativeRowKernel implements RowKernel {
                     multiplyRow,
                     MemorySegment.ofArray(x),
                     depth,
-                    code(encoding),
+                    code,
                     MemorySegment.ofArray(words),
                     at,
                     MemorySegment.ofArray(sums));

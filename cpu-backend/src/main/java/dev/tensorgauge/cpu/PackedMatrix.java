@@ -24,6 +24,9 @@ final class PackedMatrix implements HeldMatrix {
     /** Panels as {@link PanelLayout} has them; empty in fp32. */
     final int[] words;
 
+    /** Whether a row that is multiplied by itself is first made a {@link RoundedRow}. Set once, as the matrix is held. */
+    boolean roundsLoneRows;
+
     private final int panelLength;
 
     PackedMatrix(Weight weight, EncodedMatrix source) {
@@ -89,7 +92,6 @@ final class PackedMatrix implements HeldMatrix {
     }
 
     private void packBlock(int[] codes, int first, int blockAt, int[] wordOf, int[] shiftOf) {
-
         for (int row = 0; row < Math.min(BLOCK, depth - first); row++) {
             words[blockAt + wordOf[row]] |= PanelLayout.field(encoding, codes[first + row]) << shiftOf[row];
         }

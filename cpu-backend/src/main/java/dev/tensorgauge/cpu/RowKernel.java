@@ -9,4 +9,9 @@ interface RowKernel {
      * int4, the sum of each block of x follows the row.
      */
     void multiplyEncoded(float[] x, int depth, Encoding encoding, int[] words, int at, float[] sums);
+
+    /** The same for int4 and a {@link RoundedRow}, which integer dot products can multiply to the same bits. */
+    default void multiplyRounded(float[] x, int depth, int[] words, int at, float[] sums) {
+        multiplyEncoded(x, depth, Encoding.INT4, words, at, sums);
+    }
 }

@@ -14,6 +14,9 @@ import org.jspecify.annotations.Nullable;
  */
 record RowKernelChoice(
         RowKernel kernel, String name, @Nullable String whyJava) {
+    private static final int TEST_BLOCKS = 2;
+    private static final int TEST_DEPTH = TEST_BLOCKS * Encoding.BLOCK;
+
     /** In a class of its own, so that a model in fp32 never loads the library. */
     private static final class Current {
         static final RowKernelChoice CHOICE = choose(KernelChoice.current());
@@ -49,24 +52,41 @@ record RowKernelChoice(
 
     static RowKernelChoice ifSound(RowKernel kernel, String name, RowKernel java) {
         boolean agrees = Stream.of(Encoding.FP16, Encoding.BF16, Encoding.INT8, Encoding.INT4)
-                .allMatch(encoding -> Arrays.equals(selfTest(kernel, encoding), selfTest(java, encoding)));
+                        .allMatch(encoding -> Arrays.equals(selfTest(kernel, encoding), selfTest(java, encoding)))
+                && Arrays.equals(roundedSelfTest(kernel), roundedSelfTest(java));
         return agrees
                 ? new RowKernelChoice(kernel, name, null)
                 : inJava(java, "the native one failed its self-test; report this, with the output of doctor");
     }
 
     private static float[] selfTest(RowKernel kernel, Encoding encoding) {
-        int blocks = 2;
+        float[] sums = new float[Kernels.PANEL];
+        kernel.multiplyEncoded(testRow(), TEST_DEPTH, encoding, testWords(encoding), 0, sums);
+        return sums;
+    }
+
+    private static float[] roundedSelfTest(RowKernel kernel) {
+        float[] x = testRow();
+        RoundedRow.round(x, TEST_DEPTH);
+        float[] sums = new float[Kernels.PANEL];
+        kernel.multiplyRounded(x, TEST_DEPTH, testWords(Encoding.INT4), 0, sums);
+        return sums;
+    }
+
+    private static float[] testRow() {
         SplittableRandom random = new SplittableRandom(1);
-        float[] x = new float[blocks * (Encoding.BLOCK + 1)];
+        float[] x = new float[TEST_BLOCKS * (Encoding.BLOCK + 2)];
         for (int i = 0; i < x.length; i++) {
             x[i] = random.nextFloat(-4, 4);
         }
+        return x;
+    }
+
+    private static int[] testWords(Encoding encoding) {
         // Without the top bit of its exponent, a half is finite.
-        int[] words = new int[blocks * PanelLayout.blockWords(encoding)];
-        Arrays.setAll(words, _ -> random.nextInt() & 0xbfffbfff);
-        float[] sums = new float[Kernels.PANEL];
-        kernel.multiplyEncoded(x, blocks * Encoding.BLOCK, encoding, words, 0, sums);
-        return sums;
+        return new SplittableRandom(2)
+                .ints(TEST_BLOCKS * (long) PanelLayout.blockWords(encoding))
+                .map(word -> word & 0xbfffbfff)
+                .toArray();
     }
 }

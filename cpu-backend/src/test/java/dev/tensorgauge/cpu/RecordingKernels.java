@@ -3,6 +3,7 @@ package dev.tensorgauge.cpu;
 import static java.nio.file.StandardOpenOption.APPEND;
 import static java.nio.file.StandardOpenOption.CREATE;
 
+import dev.tensorgauge.engine.backend.Encoding;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
@@ -19,18 +20,24 @@ record RecordingKernels(IntegerKernels kernels, Path file) implements IntegerKer
     }
 
     static RowKernel rowsIfAsked(RowKernel kernel) {
-        return !(ifAsked(null) instanceof RecordingKernels recorder)
-                ? kernel
-                : (x, depth, encoding, words, at, sums) -> {
-                    int[] before = bits(sums);
-                    kernel.multiplyEncoded(x, depth, encoding, words, at, sums);
-                    recorder.append(
-                            new int[] {3, depth, NativeRowKernel.code(encoding), at},
-                            bits(x),
-                            words,
-                            before,
-                            bits(sums));
-                };
+        return ifAsked(null) instanceof RecordingKernels recorder ? new Rows(kernel, recorder) : kernel;
+    }
+
+    private record Rows(RowKernel kernel, RecordingKernels recorder) implements RowKernel {
+        @Override
+        public void multiplyEncoded(float[] x, int depth, Encoding encoding, int[] words, int at, float[] sums) {
+            int[] before = bits(sums);
+            kernel.multiplyEncoded(x, depth, encoding, words, at, sums);
+            recorder.append(
+                    new int[] {3, depth, NativeRowKernel.code(encoding), at}, bits(x), words, before, bits(sums));
+        }
+
+        @Override
+        public void multiplyRounded(float[] x, int depth, int[] words, int at, float[] sums) {
+            int[] before = bits(sums);
+            kernel.multiplyRounded(x, depth, words, at, sums);
+            recorder.append(new int[] {3, depth, NativeRowKernel.ROUNDED_INT4, at}, bits(x), words, before, bits(sums));
+        }
     }
 
     @Override

@@ -29,6 +29,11 @@ public interface Backend extends AutoCloseable {
                 + " lacks; use int8 there, or w8a8 on the cpu backend");
     }
 
+    /** As {@link #hold}, for an int4 matrix whose inputs may be rounded to 14 bits of each block's greatest, if that is faster. */
+    default void holdForRoundedInputs(Weight weight, EncodedMatrix data, LoadProfile profile) {
+        hold(weight, data, profile);
+    }
+
     /** Allocates all that the graph needs. An op that the backend lacks is refused here, before any run. */
     Plan compile(Graph graph);
 

@@ -62,6 +62,11 @@ public enum Scheme {
         return this == W8A8 && weight.kind() == Weight.Kind.MATRIX;
     }
 
+    /** Plain int4 promises its outputs to the bit, and so may not. */
+    boolean mayRoundInputs(Weight weight) {
+        return this == INT4_TUNED && weight.kind() == Weight.Kind.MATRIX && stored(weight) == Encoding.INT4;
+    }
+
     boolean rotates(Weight weight) {
         return this == INT4_ROTATED && stored(weight) == Encoding.INT4;
     }

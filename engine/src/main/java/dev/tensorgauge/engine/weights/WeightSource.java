@@ -58,6 +58,8 @@ public sealed interface WeightSource permits OriginalWeights, QuantizedCheckpoin
                 EncodedMatrix held = Conversion.to(scheme.held(weight), rounding, weight, matrix, arena, profile);
                 if (scheme.multipliesIntegers(weight)) {
                     backend.holdForIntegers(weight, held, profile);
+                } else if (scheme.mayRoundInputs(weight)) {
+                    backend.holdForRoundedInputs(weight, held, profile);
                 } else {
                     backend.hold(weight, held, profile);
                 }
