@@ -184,6 +184,9 @@ final class Endpoints {
                     "1",
                     "--request-count",
                     "" + REQUESTS,
+                    // On a pooled connection that llama-server has closed, AIPerf would lose a request.
+                    "--connection-reuse-strategy",
+                    "never",
                     "--input-file",
                     file.toString(),
                     "--custom-dataset-type",
@@ -203,13 +206,14 @@ final class Endpoints {
                 ratios[figure][round] = median / other;
                 line.append(Units.format("%s %.1f / %.1f ms; ", figures.get(figure), median, other));
             }
+            int answered = theirs.at("/request_count/avg").asInt();
             System.out.println(line
                     + Units.format(
                             "tokens in %d / %.0f, out %d / %.0f",
                             tokens(ours).prompt(),
-                            REQUESTS * theirs.at("/input_sequence_length/avg").asDouble(),
+                            answered * theirs.at("/input_sequence_length/avg").asDouble(),
                             tokens(ours).output(),
-                            REQUESTS * theirs.at("/output_sequence_length/avg").asDouble()));
+                            answered * theirs.at("/output_sequence_length/avg").asDouble()));
         }
         for (int figure = 0; figure < figures.size(); figure++) {
             System.out.println(Units.format(
