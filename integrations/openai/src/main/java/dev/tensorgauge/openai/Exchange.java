@@ -36,6 +36,7 @@ final class Exchange implements HttpResponse.BodyHandler<Reply>, HttpResponse.Bo
     private @Nullable EventStream events;
     private Flow.@Nullable Subscription subscription;
     private boolean awaitsTheEnd;
+    private boolean serverWillHangUp;
 
     /** A status other than 200, with the server's words. */
     static final class Refused extends IOException {
@@ -60,6 +61,8 @@ final class Exchange implements HttpResponse.BodyHandler<Reply>, HttpResponse.Bo
         events = response.statusCode() == 200 && type.startsWith("text/event-stream")
                 ? new EventStream(reply::event)
                 : null;
+        // llama-server offers to keep the connection, and closes it after a stream. A request sent on it then is lost.
+        serverWillHangUp = response.headers().allValues("Server").contains("llama.cpp");
         status = response.statusCode();
         return this;
     }
@@ -87,7 +90,10 @@ final class Exchange implements HttpResponse.BodyHandler<Reply>, HttpResponse.Bo
                     gather(bytes);
                 }
             }
-            if (reply.isDone() && !awaitsTheEnd) {
+            if (reply.isDone() && serverWillHangUp) {
+                abandon();
+                outcome.complete(reply);
+            } else if (reply.isDone() && !awaitsTheEnd) {
                 awaitsTheEnd = true;
                 AFTER_A_MOMENT.execute(() -> outcome.complete(reply));
             }

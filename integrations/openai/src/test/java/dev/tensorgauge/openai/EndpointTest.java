@@ -5,6 +5,7 @@ import static dev.tensorgauge.openai.MockServer.END;
 import static dev.tensorgauge.openai.MockServer.more;
 import static dev.tensorgauge.openai.MockServer.reply;
 import static dev.tensorgauge.openai.MockServer.stream;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -29,6 +30,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -38,6 +40,7 @@ import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -193,6 +196,30 @@ class EndpointTest {
                 .data(pairs));
         assertThat(row.quality().value()).isCloseTo(1, within(1e-9));
         assertThat(row.serving().tokens().promptEach()).isEqualTo(2);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"llama.cpp, false", "uvicorn, true"})
+    void aConnectionIsUsedAgainUnlessItsServerWillHangUp(String name, boolean reuses) {
+        List<Integer> ports = new CopyOnWriteArrayList<>();
+        server.answer = (exchange, body, number) -> {
+            ports.add(exchange.getRemoteAddress().getPort());
+            exchange.getResponseHeaders().set("Server", name);
+            exchange.getResponseHeaders().set("Content-Type", "text/event-stream");
+            // With no flush, the body's end comes in one read with [DONE].
+            exchange.sendResponseHeaders(200, 0);
+            exchange.getResponseBody().write((MockServer.CHUNK + MockServer.END).getBytes(UTF_8));
+        };
+        Result row = Benchmark.of(Endpoint.of(server.url(), "m"))
+                .warmup(0)
+                .iterations(40)
+                .run()
+                .results()
+                .get(0);
+        assertThat(row.serving().errors()).isEmpty();
+        assertThat(ports).hasSize(40);
+        assertThat(IntStream.range(1, 40).anyMatch(i -> ports.get(i).equals(ports.get(i - 1))))
+                .isEqualTo(reuses);
     }
 
     @ParameterizedTest
