@@ -7,6 +7,7 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
 import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JavaType;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.MapperFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -236,11 +237,23 @@ public final class Json {
     }
 
     public static <T> T convert(JsonNode tree, Class<T> type, String what) {
+        return convert(tree, Binding.MAPPER.constructType(type), what);
+    }
+
+    /** The type that a class gives to a generic interface which has one parameter. */
+    public static JavaType typeArgumentOf(Class<?> implementation, Class<?> generic) {
+        return Binding.MAPPER.constructType(implementation).findTypeParameters(generic)[0];
+    }
+
+    @SuppressWarnings("TypeParameterUnusedInFormals") // As in Jackson's own methods that take a JavaType.
+    public static <T> T convert(JsonNode tree, JavaType type, String what) {
         try {
-            return Binding.MAPPER.treeToValue(tree, type);
+            return Binding.MAPPER.readValue(Binding.MAPPER.treeAsTokens(tree), type);
         } catch (JsonProcessingException e) {
             String cause = e.getCause() instanceof NullPointerException ? "a required field is missing" : brief(e);
             throw new IllegalArgumentException(what + " does not have the expected form (" + cause + ")", e);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
         }
     }
 

@@ -12,6 +12,7 @@ import dev.tensorgauge.model.Precision;
 import dev.tensorgauge.report.BudgetCheck;
 import dev.tensorgauge.report.Summary;
 import dev.tensorgauge.run.Budget;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -52,8 +53,16 @@ public final class Advisor {
         return Judgement.of(List.copyOf(advisor.outcomes.values()), advice, null, advisor.choose(), goals);
     }
 
+    /** Adds the budget's check, and what follows from the budget and the prices. */
+    public static Outcome heldTo(@Nullable Budget budget, Outcome outcome, Goals goals) {
+        return outcome.with(row -> {
+            row.budget = budget == null ? null : check(budget, outcome);
+            row.serving = ServiceFigures.of(outcome.row(), goals);
+        });
+    }
+
     /** A row that its fork had no room for breaks a budget, though it was skipped. */
-    public static BudgetCheck check(Budget budget, Outcome outcome) {
+    private static BudgetCheck check(Budget budget, Outcome outcome) {
         return outcome.endedBy(Failure.Kind.OVER_CHOSEN_HEAP)
                 ? new BudgetCheck(
                         BudgetCheck.Outcome.BROKEN,
@@ -63,18 +72,11 @@ public final class Advisor {
     }
 
     private Outcome judge(Outcome outcome, List<Outcome> all) {
-        BudgetCheck budget = goals.budget() == null ? null : check(goals.budget(), outcome);
-        return outcome.with(row -> {
-            row.budget = budget;
-            row.serving = ServiceFigures.of(outcome.row(), goals);
-            if (goals.isSuite() && outcome.row().isOk()) {
-                row.recommendation = Scorer.score(
-                        outcome.row(),
-                        fp32BytesOf(outcome.key().model(), all),
-                        goals,
-                        budget == null || budget.outcome() == BudgetCheck.Outcome.MET);
-            }
-        });
+        Outcome checked = heldTo(goals.budget(), outcome, goals);
+        return goals.isSuite() && checked.row().isOk()
+                ? checked.with(row -> row.recommendation =
+                        Scorer.score(checked.row(), fp32BytesOf(checked.key().model(), all), goals))
+                : checked;
     }
 
     private static @Nullable Long fp32BytesOf(String model, List<Outcome> all) {
@@ -116,8 +118,11 @@ public final class Advisor {
                                         ? ", or a doubt of its times."
                                         : ".")
                         : noneFits(requested, outcome));
+        String model = variants.get(0).model().name();
+        List<String> notes = new ArrayList<>(ranking.speedNotes());
+        notes.addAll(Judgement.notesOnRuntimes(model, outcomes.values()));
         return new Summary.Advice(
-                variants.get(0).model().name(),
+                model,
                 best.map(standing -> standing.candidate().variant().precision())
                         .map(Precision::name)
                         .orElse(null),
@@ -126,7 +131,7 @@ public final class Advisor {
                 verdict,
                 ranking.frontier().stream().map(Standing::name).toList(),
                 outcome,
-                ranking.speedNotes());
+                notes);
     }
 
     /** Outside a suite nothing has a score, and so all of them do. */

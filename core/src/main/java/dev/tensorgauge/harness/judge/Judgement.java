@@ -6,11 +6,12 @@ import dev.tensorgauge.harness.plan.RowKey;
 import dev.tensorgauge.report.BudgetCheck;
 import dev.tensorgauge.report.Status;
 import dev.tensorgauge.report.Summary;
-import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Predicate;
 import java.util.function.ToIntFunction;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -36,7 +37,7 @@ public record Judgement(List<Outcome> outcomes, Summary summary, boolean ciFail)
                 count.applyAsInt(Status.OK),
                 count.applyAsInt(Status.FAILED),
                 count.applyAsInt(Status.SKIPPED),
-                advice.stream().map(each -> withRuntime(each, outcomes)).toList(),
+                advice,
                 deployment,
                 choice);
         return new Judgement(
@@ -67,26 +68,14 @@ public record Judgement(List<Outcome> outcomes, Summary summary, boolean ciFail)
     }
 
     /** A precision that wins on one runtime may lose on another, so advice names those that it rests on. */
-    private static Summary.Advice withRuntime(Summary.Advice advice, List<Outcome> outcomes) {
-        List<String> runtimes = outcomes.stream()
-                .map(Outcome::row)
-                .filter(row -> row.model().equals(advice.model()))
-                .flatMap(row -> Stream.ofNullable(row.compute()))
+    static List<String> notesOnRuntimes(String model, Collection<Outcome> outcomes) {
+        String runtimes = outcomes.stream()
+                .filter(each -> each.key().model().equals(model))
+                .flatMap(each -> Stream.ofNullable(each.row().compute()))
                 .distinct()
-                .toList();
-        List<String> notes = new ArrayList<>(advice.notes());
-        if (!runtimes.isEmpty()) {
-            notes.add("This advice covers " + String.join(" and ", runtimes)
-                    + " on this machine; other runtimes may differ.");
-        }
-        return new Summary.Advice(
-                advice.model(),
-                advice.bestPrecision(),
-                advice.score(),
-                advice.meanLatencyMs(),
-                advice.verdict(),
-                advice.frontier(),
-                advice.budget(),
-                notes);
+                .collect(Collectors.joining(" and "));
+        return runtimes.isEmpty()
+                ? List.of()
+                : List.of("This advice covers " + runtimes + " on this machine; other runtimes may differ.");
     }
 }

@@ -2,6 +2,7 @@ package dev.tensorgauge.harness.judge;
 
 import dev.tensorgauge.harness.plan.Goals;
 import dev.tensorgauge.internal.Units;
+import dev.tensorgauge.report.BudgetCheck;
 import dev.tensorgauge.report.Quality;
 import dev.tensorgauge.report.Recommendation;
 import dev.tensorgauge.report.Result;
@@ -20,7 +21,8 @@ final class Scorer {
 
     private Scorer() {}
 
-    static Recommendation score(Result row, @Nullable Long fp32Bytes, Goals goals, boolean withinBudget) {
+    static Recommendation score(Result row, @Nullable Long fp32Bytes, Goals goals) {
+        boolean withinBudget = row.budget() == null || row.budget().outcome() == BudgetCheck.Outcome.MET;
         Scorer scorer = new Scorer();
         Long sizeTarget = goals.sizeTargetBytes();
         Long bytes = row.memory() == null ? null : row.memory().weightsBytes();

@@ -15,6 +15,7 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BinaryOperator;
 import java.util.function.Function;
 import java.util.function.ToDoubleFunction;
 
@@ -39,7 +40,7 @@ public final class SearchAdvice {
                 verdict,
                 List.of(),
                 BudgetCheck.Outcome.MET,
-                List.of());
+                Judgement.notesOnRuntimes(row.model(), tried));
         return Judgement.of(
                 tried,
                 List.of(advice),
@@ -55,17 +56,11 @@ public final class SearchAdvice {
                 row -> row.budget() != null && row.budget().outcome() == BudgetCheck.Outcome.MET
                         ? requireNonNull(requireNonNull(row.traffic()).offeredRate())
                         : 0;
+        BinaryOperator<Integer> higher = BinaryOperator.maxBy(Comparator.comparingDouble(
+                index -> passedRate.applyAsDouble(tried.get(index).row())));
         Map<String, Integer> best = new LinkedHashMap<>();
         for (int index = 0; index < tried.size(); index++) {
-            best.merge(
-                    name.apply(tried.get(index).row()),
-                    index,
-                    (earlier, later) ->
-                            passedRate.applyAsDouble(tried.get(later).row())
-                                            > passedRate.applyAsDouble(
-                                                    tried.get(earlier).row())
-                                    ? later
-                                    : earlier);
+            best.merge(name.apply(tried.get(index).row()), index, higher);
         }
         best.remove(name.apply(winner));
         List<Summary.Loser> losers = new ArrayList<>();
@@ -110,7 +105,7 @@ public final class SearchAdvice {
                 "No configuration is shown to fit " + goals.budget() + closest + ".",
                 List.of(),
                 undecided ? BudgetCheck.Outcome.UNDECIDED : BudgetCheck.Outcome.BROKEN,
-                List.of());
+                Judgement.notesOnRuntimes(rows.get(0).model(), tried));
         return Judgement.of(tried, List.of(advice), null, null, goals);
     }
 }

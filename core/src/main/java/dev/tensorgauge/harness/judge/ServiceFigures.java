@@ -11,10 +11,10 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Adds to a row what follows from the user's budget and prices: its goodput and its cost. */
-public final class ServiceFigures {
+final class ServiceFigures {
     private ServiceFigures() {}
 
-    public static @Nullable Serving of(Result row, Goals goals) {
+    static @Nullable Serving of(Result row, Goals goals) {
         Prices prices = goals.prices().get(row.model());
         Double cost = prices == null ? null : cost(row, prices);
         Serving served = row.serving();

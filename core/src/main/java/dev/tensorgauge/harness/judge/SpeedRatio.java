@@ -2,7 +2,6 @@ package dev.tensorgauge.harness.judge;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tensorgauge.harness.plan.Contention;
 import dev.tensorgauge.harness.plan.Outcome;
 import dev.tensorgauge.report.Latency;
 import dev.tensorgauge.report.Relative;
@@ -44,7 +43,7 @@ record SpeedRatio(double log, double margin, boolean paired) {
         List<double[]> meetings = Stream.concat(roundsAgainst(own, theirs), roundsAsReference(own, theirs))
                 .filter(rounds -> rounds.length >= LEAST_ROUNDS)
                 .toList();
-        return Optional.of(meetings.isEmpty() ? unpaired(row.row(), other.row()) : paired(meetings));
+        return Optional.of(meetings.isEmpty() ? unpaired(own, theirs) : paired(meetings));
     }
 
     private static boolean hasTime(Outcome outcome) {
@@ -57,10 +56,10 @@ record SpeedRatio(double log, double margin, boolean paired) {
 
     /** The meetings in which the other took part, as the reference or as a row of its own. */
     private static Stream<double[]> roundsAgainst(Outcome.Measured own, Outcome.Measured theirs) {
-        return own.meetings().stream()
+        return own.circumstances().meetings().stream()
                 .flatMap(meeting -> theirs.key().equals(meeting.reference())
                         ? Stream.of(ofTimedRounds(meeting.referenceNanos(), meeting.nanos()))
-                        : theirs.meetings().stream()
+                        : theirs.circumstances().meetings().stream()
                                 .filter(same -> same.id().equals(meeting.id())
                                         && !own.key().equals(same.reference()))
                                 .map(same -> ofTimedRounds(same.nanos(), meeting.nanos())));
@@ -68,7 +67,7 @@ record SpeedRatio(double log, double margin, boolean paired) {
 
     /** The other's meetings in which this row was the reference, which it may have been as a guest. */
     private static Stream<double[]> roundsAsReference(Outcome.Measured own, Outcome.Measured theirs) {
-        return theirs.meetings().stream()
+        return theirs.circumstances().meetings().stream()
                 .filter(meeting -> own.key().equals(meeting.reference()))
                 .map(meeting -> ofTimedRounds(meeting.nanos(), meeting.referenceNanos()));
     }
@@ -111,9 +110,11 @@ record SpeedRatio(double log, double margin, boolean paired) {
                 : Intervals.ofIndependentMean(rounds).halfWidth();
     }
 
-    private static SpeedRatio unpaired(Result row, Result other) {
+    private static SpeedRatio unpaired(Outcome.Measured own, Outcome.Measured theirs) {
+        Result row = own.row();
+        Result other = theirs.row();
         double variance =
-                Math.pow(variation(row), 2) + Math.pow(variation(other), 2) + ownVariance(row) + ownVariance(other);
+                Math.pow(variation(own), 2) + Math.pow(variation(theirs), 2) + ownVariance(row) + ownVariance(other);
         double log = Math.log(requireNonNull(other.latencyMs()).p50()
                 / requireNonNull(row.latencyMs()).p50());
         double margin = NORMAL_QUANTILE * Math.sqrt(variance);
@@ -127,8 +128,9 @@ record SpeedRatio(double log, double margin, boolean paired) {
     }
 
     /** A row that lost half its processor time may have taken twice as long for that alone. */
-    private static double variation(Result row) {
-        return UNPAIRED_VARIATION - Math.log1p(-Math.min(0.99, Contention.shareIn(row.warnings())));
+    private static double variation(Outcome.Measured row) {
+        return UNPAIRED_VARIATION
+                - Math.log1p(-Math.min(0.99, row.circumstances().shareLost()));
     }
 
     private static double ownVariance(Result row) {

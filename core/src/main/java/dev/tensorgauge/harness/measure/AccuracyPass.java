@@ -2,7 +2,6 @@ package dev.tensorgauge.harness.measure;
 
 import static dev.tensorgauge.internal.Optionals.boxed;
 
-import dev.tensorgauge.harness.plan.Failure;
 import dev.tensorgauge.model.Evaluator;
 import dev.tensorgauge.model.LoadedModel;
 import dev.tensorgauge.model.Model;
@@ -11,6 +10,7 @@ import dev.tensorgauge.model.Variant;
 import dev.tensorgauge.profile.AccuracyMeter;
 import dev.tensorgauge.profile.AccuracySnapshot;
 import dev.tensorgauge.profile.LoadProfile;
+import dev.tensorgauge.quality.Evaluation;
 import dev.tensorgauge.report.Accuracy;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -38,7 +38,7 @@ public final class AccuracyPass {
 
     public static Accuracy run(Model model, Variant variant, List<String> given, Context context, Progress progress)
             throws Exception {
-        long began = context.clock().nanoTime();
+        Evaluation.Watcher watcher = context.watcher("accuracy of", progress);
         boolean isBaseline = Precision.FP32.equals(variant.precision());
         try (LoadedModel candidateModel = model.load(variant, LoadProfile.off());
                 Evaluator candidate = candidateModel.evaluator();
@@ -62,12 +62,7 @@ public final class AccuracyPass {
                     if (!together.isEmpty() && expected instanceof Evaluator.Embedding alone) {
                         pass.batched.add(alone.values(), together.get(i).values());
                     }
-                    int done = from + i + 1;
-                    context.pulse().beat();
-                    progress.report("accuracy of", (context.clock().nanoTime() - began) / done * (texts.size() - done));
-                    if (context.deadline().hasPassed() && done < texts.size()) {
-                        throw Failure.outOfTime();
-                    }
+                    watcher.done((from + i + 1.0) / texts.size());
                 }
             }
             return pass.accuracy(candidate);

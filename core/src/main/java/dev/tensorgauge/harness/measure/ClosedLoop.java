@@ -2,6 +2,7 @@ package dev.tensorgauge.harness.measure;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.tensorgauge.harness.plan.Row;
 import dev.tensorgauge.internal.Jvm;
 import dev.tensorgauge.model.CapReachedException;
 import dev.tensorgauge.profile.NanoClock;
@@ -10,6 +11,7 @@ import dev.tensorgauge.run.StoppingRule;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -26,21 +28,17 @@ final class ClosedLoop implements Loop, StoppingRule.Pass {
     private final Callers callers;
     private final StoppingRule rule;
     private final long capNanos;
+    private final boolean isAWarmup;
     private final Context context;
     private final NanoClock clock;
-    private final SampleLog log = new SampleLog();
+    private final Tally tally;
+    private final SampleLog log;
     private final List<StoppingRule.Window> windows = new ArrayList<>();
-    private final Disturbances disturbances;
     private StoppingRule.@Nullable Decision latestDecision;
     private int nextCaller;
     private long lastEnd;
     private long elapsedNanos;
     private long slowestLeftOut;
-    private @Nullable Long allocatedBytes = 0L;
-    private boolean throttled;
-    private final FailedCalls failures = new FailedCalls();
-    private final boolean isAWarmup;
-    private @Nullable CapReachedException cap;
 
     /** For the others' sake it goes on past its rule until {@code capNanos} have elapsed; with 0 it never does. */
     ClosedLoop(Callers callers, StoppingRule rule, long capNanos, boolean isAWarmup, Context context) {
@@ -50,7 +48,8 @@ final class ClosedLoop implements Loop, StoppingRule.Pass {
         this.capNanos = capNanos;
         this.context = context;
         clock = context.clock();
-        disturbances = new Disturbances(clock.nanoTime());
+        tally = new Tally(clock.nanoTime());
+        log = tally.log;
     }
 
     /** Makes calls that are not measured, for a hundredth of a second. */
@@ -75,7 +74,7 @@ final class ClosedLoop implements Loop, StoppingRule.Pass {
         long loggedBefore = log.count();
         long nanosBefore = elapsedNanos;
         // What the container did in another row's turn is not this one's.
-        disturbances.throttled();
+        tally.disturbances.throttled();
         long left = turn.calls();
         while (left > 0 && (wantsMore() || (turn.pastItsRule() && mayGoOn()))) {
             if (Thread.interrupted()) {
@@ -83,7 +82,7 @@ final class ClosedLoop implements Loop, StoppingRule.Pass {
             }
             window(decision().calls() > 0 ? Math.min(left, decision().calls()) : left);
             left = turn.calls() - (calls() - callsBefore);
-            latestDecision = log.count() == 0 && failures.count() > 0 ? untilOneSucceeds() : rule.decide(this);
+            latestDecision = log.count() == 0 && tally.failures() > 0 ? untilOneSucceeds() : rule.decide(this);
             nanosLeft.accept(decision().timeLeft().toNanos());
         }
         double nanosPerCall = (double) (elapsedNanos - nanosBefore) / Math.max(1, calls() - callsBefore);
@@ -94,7 +93,7 @@ final class ClosedLoop implements Loop, StoppingRule.Pass {
     private StoppingRule.Decision untilOneSucceeds() {
         int tries =
                 Math.min(MOST_TRIES, requireNonNullElse(context.job().pacing().iterations(), MOST_TRIES));
-        return StoppingRule.exactly(failures.timeouts() > 0 ? 0 : tries).decide(this);
+        return StoppingRule.exactly(tally.timeouts() > 0 ? 0 : tries).decide(this);
     }
 
     /** A user's rule may start a clock of its own when it is first asked, so that waits for the first turn. */
@@ -106,12 +105,14 @@ final class ClosedLoop implements Loop, StoppingRule.Pass {
     }
 
     private boolean wantsMore() {
-        return cap == null && decision().calls() > 0 && !context.deadline().hasPassed();
+        return !tally.isCapped()
+                && decision().calls() > 0
+                && !context.deadline().hasPassed();
     }
 
     private boolean mayGoOn() {
-        return cap == null
-                && (log.count() > 0 || failures.count() == 0)
+        return !tally.isCapped()
+                && (log.count() > 0 || tally.failures() == 0)
                 && elapsedNanos < capNanos
                 && !context.deadline().hasPassed();
     }
@@ -121,7 +122,7 @@ final class ClosedLoop implements Loop, StoppingRule.Pass {
         long loggedBefore = log.count();
         long compileBefore = Jvm.compileMillis();
         long begin = clock.nanoTime();
-        disturbances.look(begin);
+        tally.disturbances.look(begin);
         long allocatedBefore = Jvm.allocatedBytes();
         if (callers.threads.isEmpty()) {
             callUntil(callers.first(), mostCalls, begin + WINDOW_NANOS);
@@ -129,11 +130,10 @@ final class ClosedLoop implements Loop, StoppingRule.Pass {
             callOnEachThread(mostCalls, begin + WINDOW_NANOS);
         }
         Long allocated = Jvm.rise(allocatedBefore, Jvm.allocatedBytes());
-        allocatedBytes = allocated == null || allocatedBytes == null ? null : allocatedBytes + allocated;
+        tally.allocated(allocated);
         elapsedNanos += lastEnd - begin;
-        if (disturbances.throttled()) {
-            throttled = true;
-            log.blameSince(begin, Disturbances.THROTTLING);
+        if (tally.disturbances.throttled()) {
+            tally.throttledSince(begin);
         }
         if (windows.size() == WINDOWS_KEPT) {
             windows.remove(0);
@@ -157,7 +157,7 @@ final class ClosedLoop implements Loop, StoppingRule.Pass {
                     .get(nextCaller)
                     .call(() -> callUntil(caller, calls, clock.nanoTime() + WINDOW_NANOS / count));
             nextCaller = (nextCaller + 1) % count;
-        } while (left > 0 && lastEnd - end < 0 && cap == null);
+        } while (left > 0 && lastEnd - end < 0 && !tally.isCapped());
     }
 
     /** Returns how many calls it made. */
@@ -165,11 +165,11 @@ final class ClosedLoop implements Loop, StoppingRule.Pass {
         long calls = 0;
         do {
             boolean succeeded = call(caller);
-            disturbances.look(lastEnd);
-            if (succeeded || (isAWarmup && cap == null)) {
-                log.record(caller.start(), Math.max(0, lastEnd - caller.start()), disturbances.since(caller.start()));
+            tally.disturbances.look(lastEnd);
+            if (succeeded || (isAWarmup && !tally.isCapped())) {
+                tally.completed(caller.start(), lastEnd);
             }
-        } while (++calls < mostCalls && lastEnd - end < 0 && cap == null);
+        } while (++calls < mostCalls && lastEnd - end < 0 && !tally.isCapped());
         return calls;
     }
 
@@ -182,14 +182,14 @@ final class ClosedLoop implements Loop, StoppingRule.Pass {
             lastEnd = caller.end();
             return true;
         } catch (CapReachedException reached) {
-            cap = reached;
+            tally.threw(reached);
         } catch (Exception exception) {
             boolean isFatal =
                     callers.server == null ? callers.threads.isEmpty() : exception instanceof IllegalArgumentException;
             if (isFatal || exception instanceof InterruptedException) {
                 throw exception;
             }
-            failures.add(exception);
+            tally.threw(exception);
         } finally {
             context.pulse().beat();
         }
@@ -208,7 +208,7 @@ final class ClosedLoop implements Loop, StoppingRule.Pass {
 
     @Override
     public long calls() {
-        return log.count() + (isAWarmup ? 0 : failures.count());
+        return log.count() + (isAWarmup ? 0 : tally.failures());
     }
 
     @Override
@@ -226,26 +226,30 @@ final class ClosedLoop implements Loop, StoppingRule.Pass {
         return log.durationsMs();
     }
 
-    FailedCalls failures() {
-        return failures;
+    @Override
+    public Tally tally() {
+        return tally;
+    }
+
+    /** Says what stopped it before its rule was met, and returns whether anything did. */
+    boolean warnOfItsEnd(Row row, boolean outOfTime) {
+        tally.warnIfCutShort(row, outOfTime);
+        String ofTheRule = tally.isCapped() ? null : decision().warning();
+        Optional.ofNullable(ofTheRule).ifPresent(row.warnings::add);
+        return tally.isCapped() || ofTheRule != null;
     }
 
     @Override
-    public Measurement measurement() {
-        if (log.count() == 0 && !isAWarmup && (cap != null || failures.count() > 0)) {
-            throw failures.noneCompleted(cap);
+    public void report(Row row) {
+        if (log.count() == 0 && (tally.isCapped() || tally.failures() > 0)) {
+            throw tally.noneCompleted();
         }
-        boolean outOfTime = decision().calls() > 0 && context.deadline().hasPassed();
-        String warning = cap != null
-                ? "cut short after " + log.count() + " calls: " + cap.getMessage()
-                : decision().warning();
-        return new Measurement(
-                log,
-                allocatedBytes,
-                throttled,
-                outOfTime,
-                warning == null ? List.of() : List.of(warning),
-                null,
-                new Serving(failures.byCause(), null, null, null, null, null, null));
+        warnOfItsEnd(row, decision().calls() > 0 && context.deadline().hasPassed());
+        if (tally.failures() > 0) {
+            row.doubt("latency leaves out " + tally.failures() + " requests that failed" + tally.details());
+        }
+        if (callers.server != null || callers.tokens().isPresent()) {
+            row.serving = new Serving(tally.failuresByCause(), null, null, null, null, null, null);
+        }
     }
 }

@@ -43,6 +43,23 @@ final class Diagnostics {
                 : List.of();
     }
 
+    static List<String> ofSteal(double share) {
+        return share > 0.05
+                ? List.of(Units.format(
+                        "the hypervisor gave %.0f%% of CPU time to other guests (steal); use a quieter machine",
+                        100 * share))
+                : List.of();
+    }
+
+    /** The share is given in steps, so that rows which met the same load say so in one line. */
+    static List<String> ofWaiting(double share) {
+        return share > 0.03
+                ? List.of(
+                        "calls waited for a processor for over " + (share > 0.3 ? 30 : share > 0.1 ? 10 : 3)
+                                + "% of the time, which counts as latency; stop other processes on these cores, or use fewer threads")
+                : List.of();
+    }
+
     /** A stall that may well come again, in calls that no figure covers. */
     static List<String> ofStall(long stallNanos, Latency measured) {
         double stallMs = stallNanos / 1e6;

@@ -1,5 +1,7 @@
 package dev.tensorgauge.harness.measure;
 
+import dev.tensorgauge.harness.plan.Circumstances;
+import dev.tensorgauge.harness.plan.Outcome;
 import dev.tensorgauge.harness.plan.Row;
 import dev.tensorgauge.profile.GenerateTimes;
 import dev.tensorgauge.profile.LatencyStats;
@@ -26,7 +28,17 @@ public final class ForkMerge {
     private ForkMerge() {}
 
     /** Pools all calls. Peak memory is the highest; load, warm-up and breakdown are the first fork's. */
-    public static Result of(List<Result> ran) {
+    public static Outcome.Measured of(List<Outcome.Measured> forks) {
+        return new Outcome.Measured(
+                forks.get(0).key(),
+                merged(forks.stream().map(Outcome::row).toList()),
+                forks.stream()
+                        .map(Outcome.Measured::circumstances)
+                        .reduce(Circumstances::and)
+                        .orElseThrow());
+    }
+
+    private static Result merged(List<Result> ran) {
         Row row = new Row(ran.get(0));
         if (ran.size() > 1) {
             ran.forEach(fork -> row.warnings.addAll(fork.warnings()));

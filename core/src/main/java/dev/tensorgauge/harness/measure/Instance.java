@@ -3,7 +3,6 @@ package dev.tensorgauge.harness.measure;
 import static java.util.Objects.requireNonNull;
 
 import dev.tensorgauge.harness.plan.CallOutput;
-import dev.tensorgauge.harness.plan.Failure;
 import dev.tensorgauge.harness.plan.RowKey;
 import dev.tensorgauge.model.Evaluator;
 import dev.tensorgauge.model.LoadedModel;
@@ -23,6 +22,7 @@ import dev.tensorgauge.report.Breakdown;
 import dev.tensorgauge.run.Texts;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 
@@ -69,12 +69,10 @@ public final class Instance {
         loadTimes = profile.snapshot();
     }
 
-    /** Returns whether its calls are asynchronous. */
-    public boolean open(RowKey row) throws Exception {
+    public void open(RowKey row) throws Exception {
         key = row;
         callers = new Callers(requireNonNull(loaded), model().server().orElse(null), row, context);
         session = new RowSession(loaded, requireNonNull(loadTimes), row, callers, context);
-        return callers.first().workload().isAsynchronous();
     }
 
     public RowSession session() {
@@ -86,11 +84,11 @@ public final class Instance {
         return requireNonNull(key).shape();
     }
 
-    /** For a model that profiles on a copy, once every row has been measured; null if it has none to give. */
-    public @Nullable Breakdown breakdown(Shape shape) throws Exception {
+    /** For a model that profiles on a copy, once every row has been measured; empty if it has none to give. */
+    public Optional<Breakdown> breakdown(Shape shape) throws Exception {
         try (Caller<?> caller = Caller.open(requireNonNull(loaded), shape, context, 0, false)) {
             List<OpTime> ops = BreakdownPass.run(caller, context.pulse());
-            return ops.isEmpty() ? null : BreakdownPass.summarize(ops, null, null);
+            return ops.isEmpty() ? Optional.empty() : Optional.of(BreakdownPass.summarize(ops, null, null));
         }
     }
 
@@ -101,15 +99,9 @@ public final class Instance {
     }
 
     public Answers answer(Dataset data, Shape shape, Progress progress) throws Exception {
-        long began = context.clock().nanoTime();
+        Evaluation.Watcher watcher = context.watcher("evaluating", progress);
         try (Predictor predictor = requireNonNull(loaded).predictor(shape)) {
-            return Evaluation.run(predictor, data, share -> {
-                context.pulse().beat();
-                progress.report("evaluating", (long) ((context.clock().nanoTime() - began) * (1 - share) / share));
-                if (context.deadline().hasPassed() && share < 1) {
-                    throw Failure.outOfTime();
-                }
-            });
+            return Evaluation.run(predictor, data, watcher);
         }
     }
 

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.tensorgauge.harness.plan.Deadline;
 import dev.tensorgauge.harness.plan.Pacing;
+import dev.tensorgauge.harness.plan.Row;
 import dev.tensorgauge.harness.plan.Traffic;
 import dev.tensorgauge.internal.Jvm;
 import dev.tensorgauge.profile.NanoClock;
@@ -42,7 +43,6 @@ final class LoadLoop implements Loop {
     private final AtomicLong calls = new AtomicLong();
     private final AtomicLong waitingNanos = new AtomicLong();
     private @Nullable Arrivals arrivals;
-    private @Nullable Long allocatedBytes = 0L;
     private boolean outOfTime;
     private boolean stuck;
     private volatile boolean stopped;
@@ -92,9 +92,7 @@ final class LoadLoop implements Loop {
             drain();
             Long all = Jvm.rise(allocatedBefore, Jvm.allocatedBytes());
             Long watcher = Jvm.rise(watcherBefore, Jvm.allocatedBytesOnThisThread());
-            allocatedBytes = all == null || watcher == null || allocatedBytes == null
-                    ? null
-                    : allocatedBytes + Math.max(0, all - watcher);
+            tally().allocated(all == null || watcher == null ? null : Math.max(0, all - watcher));
         } finally {
             stopped = true;
             signal.cancel(false);
@@ -107,7 +105,7 @@ final class LoadLoop implements Loop {
         double median = requests.medianNanosSince(completedBefore);
         boolean unfinished = arrivals == null
                 && !complete
-                && !requests.isCapped()
+                && !tally().isCapped()
                 && pacing.loadGoesOn(calls(), requests.elapsedNanos());
         outOfTime |= unfinished && context.deadline().hasPassed();
         return new Turn.Times(
@@ -149,7 +147,7 @@ final class LoadLoop implements Loop {
 
     /** Waits, in real time, for the asynchronous calls that are under way. */
     private void drain() throws InterruptedException {
-        if (arrivals != null && !outOfTime && !requests.isCapped()) {
+        if (arrivals != null && !outOfTime && !tally().isCapped()) {
             requests.timedOutUnserved(arrivals.abandon());
         }
         boolean overlaps = arrivals != null && callers.first().workload().isAsynchronous();
@@ -183,12 +181,18 @@ final class LoadLoop implements Loop {
     }
 
     @Override
-    public Measurement measurement() {
-        return requests.measurement(
+    public Tally tally() {
+        return requests.tally;
+    }
+
+    @Override
+    public void report(Row row) {
+        boolean asynchronous = callers.first().workload().isAsynchronous();
+        requests.report(
+                row,
                 traffic,
                 arrivals,
-                callers.first().workload().isAsynchronous(),
-                allocatedBytes,
+                asynchronous,
                 outOfTime || (stuck && context.deadline().hasPassed()));
     }
 
@@ -214,7 +218,7 @@ final class LoadLoop implements Loop {
                     ready.countDown();
                     Start start = signal.get();
                     while (!stopped
-                            && !requests.isCapped()
+                            && !tally().isCapped()
                             && (arrivals == null ? closedStep(start) : openStep(arrivals))) {
                         // An interrupt that was meant for a late call must not end the next.
                         Thread.interrupted();

@@ -2,13 +2,16 @@ package dev.tensorgauge.harness.measure;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.tensorgauge.harness.plan.Contention;
 import dev.tensorgauge.harness.plan.Row;
 import dev.tensorgauge.internal.Host;
 import dev.tensorgauge.internal.Jvm;
 
 /** Adds up, over a row's turns, what the JVM and the rest of the machine did meanwhile. */
 final class MachineWatch implements Probe {
+    // Less than these is too coarse to give a share.
+    private static final long LEAST_TICKS = 100;
+    private static final long LEAST_WAIT_NANOS = 10_000_000L;
+
     private record Reading(long nanos, long pauses, long compileMillis, long ticks, long stolen, long waitingNanos) {
         static final Reading ZERO = new Reading(0, 0, 0, 0, 0, 0);
 
@@ -63,11 +66,24 @@ final class MachineWatch implements Probe {
         return total.pauses();
     }
 
+    /** Of the row's time, to other guests or to other processes, whichever took more. */
+    double shareLost() {
+        return Math.max(shareStolen(), shareWaited());
+    }
+
+    private double shareStolen() {
+        return total.ticks() < LEAST_TICKS ? 0 : (double) total.stolen() / total.ticks();
+    }
+
+    private double shareWaited() {
+        return total.waitingNanos() < LEAST_WAIT_NANOS ? 0 : (double) total.waitingNanos() / total.nanos();
+    }
+
     @Override
     public void report(Row row) {
         if (context.hooks().isRealTime()) {
-            row.warnings.addAll(Contention.ofSteal(total.ticks(), total.stolen()));
-            row.warnings.addAll(Contention.ofWaiting(total.waitingNanos(), total.nanos()));
+            row.warnings.addAll(Diagnostics.ofSteal(shareStolen()));
+            row.warnings.addAll(Diagnostics.ofWaiting(shareWaited()));
             if (context.job().pacing().warmup() != null) {
                 row.warnings.addAll(Diagnostics.ofCompilation(total.compileMillis(), total.nanos() / 1e6));
             }

@@ -3,6 +3,7 @@ package dev.tensorgauge.harness.measure;
 import static java.util.Objects.requireNonNull;
 
 import dev.tensorgauge.harness.plan.Deadline;
+import dev.tensorgauge.harness.plan.Row;
 import dev.tensorgauge.harness.plan.Traffic;
 import dev.tensorgauge.internal.Units;
 import dev.tensorgauge.model.CapReachedException;
@@ -11,9 +12,7 @@ import dev.tensorgauge.profile.NanoClock;
 import dev.tensorgauge.report.Serving;
 import dev.tensorgauge.report.TrafficStats;
 import dev.tensorgauge.stats.Statistics;
-import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
@@ -21,25 +20,23 @@ import org.jspecify.annotations.Nullable;
 final class RequestLog {
     private static final double MOST_LAG_MS = 10;
 
-    private final SampleLog log = new SampleLog();
-    private final Disturbances disturbances;
+    final Tally tally;
+    private final SampleLog log;
     private long begin;
     private final long timeoutNanos;
     private long lastEnd;
     private long earlierNanos;
     private long busyNanos;
-    private final FailedCalls failures = new FailedCalls();
     private final LatencyStats.Builder lags = new LatencyStats.Builder();
     private int mostInFlight;
     private long rejected;
     private int inFlight;
-    private volatile @Nullable CapReachedException cap;
-    private boolean throttled;
     private boolean closed;
 
     RequestLog(long timeoutNanos, long now) {
         this.timeoutNanos = timeoutNanos;
-        disturbances = new Disturbances(now);
+        tally = new Tally(now);
+        log = tally.log;
     }
 
     synchronized void beginTurn(long moment) {
@@ -47,8 +44,8 @@ final class RequestLog {
         begin = moment;
         lastEnd = moment;
         closed = false;
-        disturbances.look(moment);
-        disturbances.throttled();
+        tally.disturbances.look(moment);
+        tally.disturbances.throttled();
     }
 
     /** From each turn's beginning to the end of its last call. */
@@ -59,7 +56,7 @@ final class RequestLog {
     /** Keeps what happened while a caller was idle from being laid on the request that ends its wait. */
     synchronized void idleUntil(long moment) {
         if (inFlight == 0) {
-            disturbances.look(moment);
+            tally.disturbances.look(moment);
         }
     }
 
@@ -78,10 +75,6 @@ final class RequestLog {
         lags.addNanos(Math.max(0, lagNanos));
     }
 
-    boolean isCapped() {
-        return cap != null;
-    }
-
     /** Settles the requests of one call, each timed from its own moment. Returns whether all of them completed. */
     synchronized boolean settle(long[] moments, long callStart, long end, @Nullable Throwable failure) {
         if (closed) {
@@ -89,7 +82,7 @@ final class RequestLog {
         }
         long before = log.count();
         if (failure instanceof CapReachedException reached) {
-            cap = reached;
+            tally.threw(reached);
             inFlight -= moments.length;
             notifyAll();
             return false;
@@ -98,14 +91,14 @@ final class RequestLog {
         inFlight -= moments.length;
         busyNanos += end - callStart;
         lastEnd = end - lastEnd > 0 ? end : lastEnd;
-        disturbances.look(end);
+        tally.disturbances.look(end);
         for (long moment : moments) {
             if (end - moment > timeoutNanos) {
-                failures.addTimeouts(1);
+                tally.timedOut(1);
             } else if (failure != null) {
-                failures.add(failure);
+                tally.threw(failure);
             } else {
-                log.record(moment, Math.max(0, end - moment), disturbances.since(moment));
+                tally.completed(moment, end);
             }
         }
         if (inFlight == 0) {
@@ -120,10 +113,9 @@ final class RequestLog {
     }
 
     void checkThrottling(long windowStart) {
-        if (disturbances.throttled()) {
+        if (tally.disturbances.throttled()) {
             synchronized (this) {
-                throttled = true;
-                log.blameSince(windowStart, Disturbances.THROTTLING);
+                tally.throttledSince(windowStart);
             }
         }
     }
@@ -139,13 +131,13 @@ final class RequestLog {
 
     /** Calls that are still under way have timed out, unless they were cut off before they had their time. */
     synchronized void endTurn(boolean hadTheirTime) {
-        failures.addTimeouts(hadTheirTime ? inFlight : 0);
+        tally.timedOut(hadTheirTime ? inFlight : 0);
         inFlight = 0;
         closed = true;
     }
 
     synchronized void timedOutUnserved(long requests) {
-        failures.addTimeouts(requests);
+        tally.timedOut(requests);
     }
 
     synchronized long completed() {
@@ -156,14 +148,10 @@ final class RequestLog {
         return log.medianNanosSince(completed);
     }
 
-    synchronized Loop.Measurement measurement(
-            Traffic traffic,
-            @Nullable Arrivals arrivals,
-            boolean asynchronous,
-            @Nullable Long allocatedBytes,
-            boolean outOfTime) {
+    synchronized void report(
+            Row row, Traffic traffic, @Nullable Arrivals arrivals, boolean asynchronous, boolean outOfTime) {
         if (log.count() == 0 && !outOfTime) {
-            throw failures.noneCompleted(cap);
+            throw tally.noneCompleted();
         }
         long turnedAway = rejected + (arrivals == null ? 0 : arrivals.rejected());
         boolean overloaded =
@@ -172,42 +160,32 @@ final class RequestLog {
                 ? elapsedNanos()
                 : servingNanos(arrivals, requireNonNull(traffic.rate()), overloaded, outOfTime);
         Double achieved = servingNanos <= 0 ? null : log.count() * 1e9 / servingNanos;
-        List<String> warnings = new ArrayList<>();
         if (overloaded) {
-            warnings.add(
+            row.warnings.add(
                     "overloaded: requests came faster than they were served, so these latencies only tell how long the run was; lower the rate or add callers");
         }
-        if (failures.count() + turnedAway > 0) {
-            warnings.add("latency leaves out " + failures.errors() + " errors, " + failures.timeouts()
-                    + " timeouts and " + turnedAway + " rejected requests" + failures.details());
+        if (tally.failures() + turnedAway > 0) {
+            row.warnings.add("latency leaves out " + tally.errors() + " errors, " + tally.timeouts() + " timeouts and "
+                    + turnedAway + " rejected requests" + tally.details());
         }
-        if (cap != null) {
-            warnings.add("cut short after " + log.count() + " calls: " + cap.getMessage());
-        }
+        tally.warnIfCutShort(row, outOfTime);
         Double lagMs = lags.build().map(all -> all.p99().toNanos() / 1e6).orElse(null);
         if (lagMs != null && lagMs > MOST_LAG_MS) {
-            warnings.add(
+            row.warnings.add(
                     "the client fell behind its schedule, by " + Units.millis(lagMs)
                             + " at p99, and the latencies include that; give it more processors or callers, and -XX:+UseZGC for shorter pauses");
         }
-        TrafficStats stats = new TrafficStats(
+        row.traffic = new TrafficStats(
                 traffic.callers(),
                 traffic.rate(),
                 traffic.batched(),
                 achieved,
                 log.count(),
-                failures.errors(),
-                failures.timeouts(),
+                tally.errors(),
+                tally.timeouts(),
                 turnedAway,
                 overloaded);
-        return new Loop.Measurement(
-                log,
-                allocatedBytes,
-                throttled,
-                outOfTime,
-                warnings,
-                stats,
-                new Serving(failures.byCause(), null, null, lagMs, mostInFlight, null, null));
+        row.serving = new Serving(tally.failuresByCause(), null, null, lagMs, mostInFlight, null, null);
     }
 
     /**

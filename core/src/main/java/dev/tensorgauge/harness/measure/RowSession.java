@@ -5,9 +5,11 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.Objects.requireNonNullElseGet;
 
 import dev.tensorgauge.harness.plan.CallOutput;
+import dev.tensorgauge.harness.plan.Circumstances;
 import dev.tensorgauge.harness.plan.Deadline;
 import dev.tensorgauge.harness.plan.Failure;
 import dev.tensorgauge.harness.plan.Job;
+import dev.tensorgauge.harness.plan.Outcome;
 import dev.tensorgauge.harness.plan.Pacing;
 import dev.tensorgauge.harness.plan.Pooling;
 import dev.tensorgauge.harness.plan.Row;
@@ -17,23 +19,18 @@ import dev.tensorgauge.internal.Optionals;
 import dev.tensorgauge.model.LoadedModel;
 import dev.tensorgauge.model.OpTime;
 import dev.tensorgauge.model.Role;
-import dev.tensorgauge.model.TokenSource;
 import dev.tensorgauge.profile.LoadTimes;
 import dev.tensorgauge.profile.NanoClock;
 import dev.tensorgauge.report.Latency;
 import dev.tensorgauge.report.Memory;
-import dev.tensorgauge.report.Result;
-import dev.tensorgauge.report.Serving;
 import dev.tensorgauge.report.Warmup;
 import dev.tensorgauge.run.StoppingRule;
 import java.lang.management.ManagementFactory;
 import java.lang.management.MemoryMXBean;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** One row, from its first call to its result: a warm-up, then one turn or many, and then a look inside. */
 public final class RowSession {
@@ -105,19 +102,18 @@ public final class RowSession {
     /** Returns the pace of its last window. */
     public Turn.Times warmUp(boolean amongOthers, Progress progress) throws Exception {
         warmup.take(Turn.WHOLE, left -> progress.report("warming up", left));
-        Loop.Measurement calls = warmup.measurement();
+        Tally calls = warmup.tally();
+        boolean endedEarly = warmup.warnOfItsEnd(row, false);
         boolean judged =
                 context.hooks().warmupRule() != null || context.job().pacing().warmup() == null;
         row.warmup = new Warmup(
                 warmup.calls(),
                 warmup.elapsed().toNanos() / 1e6,
-                judged ? calls.warnings().isEmpty() : null,
-                calls.log().samples(origin));
-        row.firstCallMs = warmup.calls() == 0 ? null : calls.log().firstMs();
-        row.warnings.addAll(calls.warnings());
-        if (callers.server != null && warmup.failures().count() > 0) {
-            row.warnings.add(warmup.failures().count() + " requests of the warm-up failed"
-                    + warmup.failures().details());
+                judged ? !endedEarly : null,
+                calls.log.samples(origin));
+        row.firstCallMs = warmup.calls() == 0 ? null : calls.log.firstMs();
+        if (callers.server != null && calls.failures() > 0) {
+            row.warnings.add(calls.failures() + " requests of the warm-up failed" + calls.details());
         }
         callers.beginAfresh();
         if (amongOthers) {
@@ -174,9 +170,9 @@ public final class RowSession {
     }
 
     /** {@code profilesInPlace} says that the breakdown's calls can be made now, on the row's own workload. */
-    public Result finish(boolean inDetail, boolean profilesInPlace) throws Exception {
-        Loop.Measurement measurement = loop.measurement();
-        SampleLog log = measurement.log();
+    public Outcome.Measured finish(boolean inDetail, boolean profilesInPlace) throws Exception {
+        loop.report(row);
+        SampleLog log = loop.tally().log;
         if (log.count() == 0) {
             if (context.deadline().hasPassed()) {
                 throw Failure.outOfTime();
@@ -185,65 +181,34 @@ public final class RowSession {
                     "the measurement rule stopped before the first call; let it make one or more");
         }
         long calls = Math.max(1, loop.calls());
-        // What making inputs allocates can't be told from what the calls do.
-        row.memory = callers.server != null
-                ? null
-                : memory(
-                        measurement.allocatedBytes() == null
-                                        || callers.first().pool().isFresh()
-                                ? null
-                                : (double) measurement.allocatedBytes() / calls,
-                        inDetail);
-        row.traffic = measurement.traffic();
-        row.serving = serving(measurement.serving());
+        row.memory = callers.server == null ? memory(calls, inDetail) : null;
+        callers.tokens().ifPresent(tokens -> tokens.report(row));
         row.replay = callers.first().workload().replay(calls).orElse(null);
         row.measured(log.stats().orElseThrow(), log.samples(origin));
         row.tail = callers.server == null ? log.tail() : null;
         row.firstCallMs = requireNonNullElse(row.firstCallMs, log.firstMs());
         probes.forEach(probe -> probe.report(row));
-        warn(measurement, requireNonNull(row.latency));
+        warn(requireNonNull(row.latency));
         judgeInputsAndResults(row.latency);
         if (inDetail) {
             warnOfShape(log, row.latency);
         }
         lookInside(
                 inDetail && profilesInPlace && !isStuck() && !context.deadline().hasPassed());
-        return row.build();
+        boolean asynchronous = callers.first().workload().isAsynchronous();
+        return new Outcome.Measured(key, row.build(), new Circumstances(List.of(), machine.shareLost(), asynchronous));
     }
 
-    private @Nullable Serving serving(Serving ofTheLoop) {
-        TokenLog log = callers.tokens().orElse(null);
-        if (log == null) {
-            return key.traffic() == null && callers.server == null ? null : ofTheLoop;
-        }
-        Serving.Tokens tokens = log.tokens();
-        if (tokens != null && tokens.source() == TokenSource.CHUNKS) {
-            row.warnings.add(
-                    "nobody counted the tokens, so the figures for tokens are of chunks, each of which may hold several;"
-                            + " have the server send its usage, or give a tokenizer");
-        }
-        return ofTheLoop.merge(new Serving(
-                Map.of(), tokens, key.shape().newTokens() > 0 ? log.times() : null, null, null, null, null));
-    }
-
-    private void warn(Loop.Measurement measurement, Latency latency) {
+    private void warn(Latency latency) {
         int texts = context.job().texts().size();
         if (row.replay != null && row.replay.texts() < texts) {
             row.warnings.add("only the first " + row.replay.texts() + " of " + texts
                     + " texts were timed; make more calls, or shuffle the texts");
         }
-        row.warnings.addAll(measurement.warnings());
         // Some are known only from the calls.
         row.warnings.addAll(model.warnings());
-        if (loop instanceof ClosedLoop closed && closed.failures().count() > 0) {
-            row.doubt("latency leaves out " + closed.failures().count() + " requests that failed"
-                    + closed.failures().details());
-        }
-        if (measurement.outOfTime()) {
-            row.warnings.add("cut short after " + measurement.log().count() + " calls: " + Deadline.REASON);
-        }
         if (context.hooks().isRealTime()) {
-            row.warnings.addAll(Diagnostics.ofThrottling(measurement.throttled()));
+            row.warnings.addAll(Diagnostics.ofThrottling(loop.tally().wasThrottled()));
             row.warnings.addAll(Diagnostics.ofClock(latency.p50(), Diagnostics.systemClockCostNanos()));
         }
     }
@@ -272,12 +237,14 @@ public final class RowSession {
             row.warnings.addAll(Diagnostics.ofSeries(log.durationsMs()));
         }
         long stall = Math.max(
-                warmup.measurement().log().slowestOnceWithin(2e6 * latency.p50()),
+                warmup.tally().log.slowestOnceWithin(2e6 * latency.p50()),
                 loop instanceof ClosedLoop closed ? closed.slowestLeftOut() : 0);
         row.warnings.addAll(Diagnostics.ofStall(stall, latency));
     }
 
-    private Memory memory(@Nullable Double allocatedPerCall, boolean inDetail) {
+    private Memory memory(long calls, boolean inDetail) {
+        // What making inputs allocates can't be told from what the calls do.
+        Long allocated = callers.first().pool().isFresh() ? null : loop.tally().allocatedBytes();
         MemoryMXBean heap = ManagementFactory.getMemoryMXBean();
         Long peak = Host.resident().peak();
         long committed = heap.getHeapMemoryUsage().getCommitted();
@@ -295,7 +262,7 @@ public final class RowSession {
                 peak,
                 context.isFork() ? Memory.FORK : Memory.PROCESS,
                 Optionals.boxed(model.nativeBytes()),
-                allocatedPerCall,
+                allocated == null ? null : (double) allocated / calls,
                 live,
                 committed,
                 machine.gcPauses());

@@ -1,11 +1,13 @@
 package dev.tensorgauge.harness.measure;
 
+import dev.tensorgauge.harness.plan.Row;
+import dev.tensorgauge.internal.Optionals;
 import dev.tensorgauge.model.Shape;
 import dev.tensorgauge.model.TokenSource;
 import dev.tensorgauge.profile.GenerateProfile;
 import dev.tensorgauge.report.RequestTimes;
 import dev.tensorgauge.report.Serving;
-import org.jspecify.annotations.Nullable;
+import java.util.Map;
 
 /** The tokens of a row's completed requests, which all its callers share. Thread-safe. */
 final class TokenLog {
@@ -70,15 +72,21 @@ final class TokenLog {
         longestGap.add(longest);
     }
 
-    /** Null if there is no count at all, as from a server that neither streams nor tells its usage. */
-    synchronized Serving.@Nullable Tokens tokens() {
-        return samples == 0 || (source == TokenSource.CHUNKS && outputTokens == 0)
+    synchronized void report(Row row) {
+        // A server that neither streams nor tells its usage gives no count at all.
+        Serving.Tokens tokens = samples == 0 || (source == TokenSource.CHUNKS && outputTokens == 0)
                 ? null
                 : new Serving.Tokens(source, samples, lacksAPrompt ? null : promptTokens, outputTokens);
-    }
-
-    synchronized RequestTimes times() {
-        return new RequestTimes(
-                latency.values(), firstToken.values(), perToken.values(), longestGap.values(), gaps.values());
+        if (tokens != null && source == TokenSource.CHUNKS) {
+            row.warnings.add(
+                    "nobody counted the tokens, so the figures for tokens are of chunks, each of which may hold several;"
+                            + " have the server send its usage, or give a tokenizer");
+        }
+        RequestTimes times = shape.newTokens() == 0
+                ? null
+                : new RequestTimes(
+                        latency.values(), firstToken.values(), perToken.values(), longestGap.values(), gaps.values());
+        row.serving = Optionals.merged(
+                row.serving, new Serving(Map.of(), tokens, times, null, null, null, null), Serving::merge);
     }
 }

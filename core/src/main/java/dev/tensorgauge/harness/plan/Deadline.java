@@ -35,4 +35,11 @@ public final class Deadline {
     public boolean hasPassed() {
         return nanosLeft() <= 0;
     }
+
+    /** Throws once it has passed, or the run has been interrupted. */
+    public void requireTimeLeft() throws Failure {
+        if (hasPassed() || Thread.currentThread().isInterrupted()) {
+            throw hasPassed() ? Failure.outOfTime() : Failure.interrupted();
+        }
+    }
 }

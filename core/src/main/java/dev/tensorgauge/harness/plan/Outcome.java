@@ -17,11 +17,15 @@ public sealed interface Outcome {
         return this instanceof Ended ended && ended.failure().kind() == kind;
     }
 
-    /** A row with figures, and a meeting for each time that it took turns with others. */
-    record Measured(RowKey key, Result row, List<Meeting> meetings) implements Outcome {
+    /** A row with figures. */
+    record Measured(RowKey key, Result row, Circumstances circumstances) implements Outcome {
         @Override
         public Measured with(Consumer<Row> change) {
-            return new Measured(key, Row.changed(row, change), meetings);
+            return new Measured(key, Row.changed(row, change), circumstances);
+        }
+
+        public Measured in(Meeting meeting) {
+            return new Measured(key, row, circumstances.and(new Circumstances(List.of(meeting), 0, false)));
         }
     }
 

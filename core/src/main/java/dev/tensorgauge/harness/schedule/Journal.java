@@ -2,9 +2,10 @@ package dev.tensorgauge.harness.schedule;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.tensorgauge.harness.plan.Candidate;
+import dev.tensorgauge.harness.plan.Circumstances;
 import dev.tensorgauge.harness.plan.Conduct;
-import dev.tensorgauge.harness.plan.Meeting;
 import dev.tensorgauge.harness.plan.Outcome;
 import dev.tensorgauge.harness.plan.Plan;
 import dev.tensorgauge.harness.plan.Row;
@@ -44,15 +45,17 @@ import org.jspecify.annotations.Nullable;
 final class Journal implements AutoCloseable {
     private static final String UNFINISHED = "the run did not get this far; resume it";
 
+    // Raise this when the records that only a resume reads change, so that older ones are refused and not misread.
+    private static final int LAYOUT = 2;
+
     private final @Nullable JournalFile file;
     private final Map<String, Result> earlier = new HashMap<>();
-    private final Map<String, List<Meeting>> earlierMeetings = new HashMap<>();
+    private final Map<String, Circumstances> earlierCircumstances = new HashMap<>();
     private final Map<String, List<Fork>> earlierForks = new HashMap<>();
     private final Map<String, Answers> earlierAnswers = new HashMap<>();
     private @Nullable Environment earlierEnvironment;
 
-    /** What one fork measured of a row that has more forks to come. */
-    record Fork(Result result, List<Meeting> meetings) {}
+    private record Fork(Result row, Circumstances circumstances) {}
 
     /** With no file in the plan, it keeps nothing. */
     Journal(Plan plan, List<Candidate> candidates, String timestamp, Environment here) {
@@ -107,6 +110,7 @@ final class Journal implements AutoCloseable {
     private static String fingerprint(Plan plan, Environment here) {
         Conduct conduct = plan.conduct();
         return digest(Arrays.asList(
+                LAYOUT,
                 here.cpu(),
                 here.processors(),
                 here.jdk(),
@@ -153,7 +157,7 @@ final class Journal implements AutoCloseable {
         return UUID.nameUUIDFromBytes(Json.write(value).getBytes(UTF_8)).toString();
     }
 
-    /** Refuses any other file before a byte of it is changed, and notes the meetings of its rows. */
+    /** Refuses any other file before a byte of it is changed, and notes what a report would not tell. */
     private void requireOfThisRun(Path path, String fingerprint, Map<String, String> sources) {
         Supplier<IllegalArgumentException> foreign = () -> new IllegalArgumentException(
                 path
@@ -172,9 +176,11 @@ final class Journal implements AutoCloseable {
                 }
             });
             if (record.has("fork")) {
-                Fork fork = Json.convert(record.path("fork"), Fork.class, path.toString());
+                Fork fork = new Fork(
+                        Json.convert(record.path("fork"), Result.class, path.toString()),
+                        circumstancesIn(record, path));
                 earlierForks
-                        .computeIfAbsent(fork.result().label(), unseen -> new ArrayList<>())
+                        .computeIfAbsent(fork.row().label(), unseen -> new ArrayList<>())
                         .add(fork);
             }
             if (record.has("answers")) {
@@ -182,12 +188,15 @@ final class Journal implements AutoCloseable {
                         record.path("part").asText(),
                         Json.convert(record.path("answers"), Answers.class, path.toString()));
             }
-            if (record.has("meetings")) {
+            if (record.has("label")) {
                 earlierForks.remove(record.path("label").asText());
-                Meeting[] meetings = Json.convert(record.path("meetings"), Meeting[].class, path.toString());
-                earlierMeetings.put(record.path("label").asText(), List.of(meetings));
+                earlierCircumstances.put(record.path("label").asText(), circumstancesIn(record, path));
             }
         });
+    }
+
+    private static Circumstances circumstancesIn(JsonNode record, Path path) {
+        return Json.convert(record.path("circumstances"), Circumstances.class, path.toString());
     }
 
     private void takeOver(Report report) {
@@ -198,20 +207,20 @@ final class Journal implements AutoCloseable {
     /** The row, if an earlier run finished it. */
     Optional<Outcome> earlier(RowKey key) {
         return Optional.ofNullable(earlier.isEmpty() ? null : earlier.get(key.label()))
-                .map(row -> new Outcome.Measured(key, row, earlierMeetings.getOrDefault(row.label(), List.of())));
+                .map(row -> new Outcome.Measured(
+                        key, row, earlierCircumstances.getOrDefault(row.label(), Circumstances.NONE)));
     }
 
     /** What an earlier run's forks measured of a row that it did not finish. */
     List<Outcome.Measured> earlierForks(RowKey key) {
         return earlierForks.getOrDefault(key.label(), List.of()).stream()
-                .map(fork -> new Outcome.Measured(key, fork.result(), fork.meetings()))
+                .map(fork -> new Outcome.Measured(key, fork.row(), fork.circumstances()))
                 .toList();
     }
 
+    /** What one fork measured of a row that has more forks to come. */
     void recordFork(Outcome.Measured measured) {
-        if (file != null) {
-            file.append(Map.of("fork", new Fork(measured.row(), measured.meetings())));
-        }
+        append(Map.of("fork", measured.row(), "circumstances", measured.circumstances()));
     }
 
     /** What an earlier run's model answered to a part of the labelled data. */
@@ -220,9 +229,7 @@ final class Journal implements AutoCloseable {
     }
 
     void recordAnswers(String part, Answers answers) {
-        if (file != null) {
-            file.append(Map.of("part", part, "answers", answers));
-        }
+        append(Map.of("part", part, "answers", answers));
     }
 
     /** That of the JVMs that measured the earlier rows. */
@@ -231,17 +238,20 @@ final class Journal implements AutoCloseable {
     }
 
     void record(Outcome outcome, Environment environment) {
-        if (file != null) {
-            List<Meeting> meetings = outcome instanceof Outcome.Measured measured ? measured.meetings() : List.of();
-            Result row = outcome.row();
-            file.append(Map.of("label", row.label(), "row", row, "meetings", meetings, "environment", environment));
-        }
+        Circumstances how =
+                outcome instanceof Outcome.Measured measured ? measured.circumstances() : Circumstances.NONE;
+        Result row = outcome.row();
+        append(Map.of("label", row.label(), "row", row, "circumstances", how, "environment", environment));
     }
 
     /** Adds what a later pass found to a row, by the name that the field has in JSON. */
     void amend(RowKey row, String field, Object value) {
+        append(Map.of("amend", row.label(), "fields", Map.of(field, value)));
+    }
+
+    private void append(Map<String, ?> record) {
         if (file != null) {
-            file.append(Map.of("amend", row.label(), "fields", Map.of(field, value)));
+            file.append(record);
         }
     }
 

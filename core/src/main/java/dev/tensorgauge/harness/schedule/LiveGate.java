@@ -110,7 +110,7 @@ public final class LiveGate {
     }
 
     private Pairs.Pair playPair(Shape shape, boolean isFirst) throws Failure {
-        requireTimeLeft();
+        deadline.requireTimeLeft();
         List<Contender> sides = List.of(plan.baseline(), plan.candidate());
         int first = order.nextInt(2);
         try (Worker one = start(sides.get(first));
@@ -203,10 +203,10 @@ public final class LiveGate {
         rounds.playGate(Deadline.of(clock, plan.timePerPair()), Figure.callsNeeded(plan.figures()), deadline);
         of(plan.baseline(), () -> sound(baseline));
         of(plan.candidate(), () -> sound(candidate));
-        requireTimeLeft();
+        deadline.requireTimeLeft();
         Pairs.Pair pair = new Pairs.Pair(
-                of(plan.baseline(), () -> baseline.finish(false)),
-                of(plan.candidate(), () -> candidate.finish(false)),
+                of(plan.baseline(), () -> baseline.finish(false)).row(),
+                of(plan.candidate(), () -> candidate.finish(false)).row(),
                 baseline.turnNanos,
                 candidate.turnNanos);
         pairsOnOneProcessor += shared ? 1 : 0;
@@ -215,17 +215,11 @@ public final class LiveGate {
         if (isFirst && plan.outputTolerance() != null) {
             outputChecks.add(OutputCheck.of(
                     baseline.key.shape().toString(),
-                    List.of(baseline.worker.call(new Command.ReadOutputs())),
-                    List.of(candidate.worker.call(new Command.ReadOutputs())),
+                    baseline.worker.call(new Command.ReadOutputs()),
+                    candidate.worker.call(new Command.ReadOutputs()),
                     plan.outputTolerance(),
                     warnings::add));
         }
         return pair;
-    }
-
-    private void requireTimeLeft() throws Failure {
-        if (deadline.hasPassed()) {
-            throw Failure.outOfTime();
-        }
     }
 }

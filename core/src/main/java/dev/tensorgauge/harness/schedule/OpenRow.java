@@ -3,10 +3,10 @@ package dev.tensorgauge.harness.schedule;
 import dev.tensorgauge.harness.measure.Progress;
 import dev.tensorgauge.harness.measure.Turn;
 import dev.tensorgauge.harness.plan.Failure;
+import dev.tensorgauge.harness.plan.Outcome;
 import dev.tensorgauge.harness.plan.RowKey;
 import dev.tensorgauge.harness.worker.Command;
 import dev.tensorgauge.harness.worker.Worker;
-import dev.tensorgauge.report.Result;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -56,7 +56,7 @@ final class OpenRow {
     }
 
     /** A row that the time budget cut off in a call keeps the calls that it had made. */
-    Result finish(boolean inDetail) throws Failure {
+    Outcome.Measured finish(boolean inDetail) throws Failure {
         if (failure != null && (failure.kind() != Failure.Kind.OUT_OF_TIME || !opened || worker.isLost())) {
             throw failure;
         }

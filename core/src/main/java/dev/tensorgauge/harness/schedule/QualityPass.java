@@ -6,9 +6,7 @@ import dev.tensorgauge.harness.measure.Progress;
 import dev.tensorgauge.harness.plan.Candidate;
 import dev.tensorgauge.harness.plan.Failure;
 import dev.tensorgauge.harness.plan.Outcome;
-import dev.tensorgauge.harness.plan.RowKey;
 import dev.tensorgauge.harness.worker.Command;
-import dev.tensorgauge.harness.worker.Worker;
 import dev.tensorgauge.internal.Json;
 import dev.tensorgauge.model.Shape;
 import dev.tensorgauge.model.Skill;
@@ -18,6 +16,7 @@ import dev.tensorgauge.quality.Answers;
 import dev.tensorgauge.quality.Dataset;
 import dev.tensorgauge.quality.Scoring;
 import dev.tensorgauge.report.Quality;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -30,9 +29,10 @@ import org.jspecify.annotations.Nullable;
  */
 final class QualityPass {
     private final Run run;
-    private final List<Candidate> candidates;
+    private final Candidate reference;
     private final Scoring scoring;
     private final Map<String, Finding> findings = new HashMap<>();
+    private final List<Finding> ofReference = new ArrayList<>();
 
     /** A variant's score from calls of one shape, or why it has none. */
     private record Finding(
@@ -40,41 +40,33 @@ final class QualityPass {
             Shape shape,
             @Nullable Failure failure) {}
 
-    private QualityPass(Run run, List<Candidate> candidates, Scoring scoring) {
+    QualityPass(Run run, Candidate reference, Scoring scoring) {
         this.run = run;
-        this.candidates = candidates;
+        this.reference = reference;
         this.scoring = scoring;
     }
 
-    static List<Outcome> addTo(List<Outcome> outcomes, Run run, List<Candidate> candidates) {
-        Scoring scoring = run.plan.goals().scoring();
-        if (scoring == null) {
-            return outcomes;
-        }
-        QualityPass pass = new QualityPass(run, candidates, scoring);
-        List<RowKey> ofReference = outcomes.stream()
-                .filter(each -> each.row().isOk() && candidates.get(0).rows().contains(each.key()))
-                .map(Outcome::key)
-                .toList();
-        return outcomes.stream()
-                .map(each -> each.row().isOk() ? pass.scored(each, ofReference) : each)
-                .toList();
-    }
-
-    private Outcome scored(Outcome outcome, List<RowKey> ofReference) {
+    /** The reference's rows must come first. */
+    Outcome scored(Examinee examinee, Outcome outcome) {
         Shape shape = outcome.key().shape();
-        Finding own = find(outcome.key());
+        // Threads and load make no difference to answers, but a sequence length cuts the texts.
+        String subject = Json.write(
+                List.of(outcome.key().model(), outcome.key().variant().withThreads(1), cutOf(shape)));
+        Finding own = findings.computeIfAbsent(subject, unseen -> find(examinee, shape, subject));
+        if (reference.rows().contains(outcome.key())) {
+            ofReference.add(own);
+        }
         if (own.score() == null) {
             return outcome.with(LaterPasses.without("quality", requireNonNull(own.failure())));
         }
-        Scoring.Score reference = ofReference.stream()
-                .filter(key -> cutOf(key.shape()) == cutOf(shape) || cutOf(key.shape()) == 0 || cutOf(shape) == 0)
+        Scoring.Score toMatch = ofReference.stream()
+                .filter(each -> cutOf(each.shape()) == cutOf(shape) || cutOf(each.shape()) == 0 || cutOf(shape) == 0)
                 .findFirst()
-                .map(key -> find(key).score())
+                .map(Finding::score)
                 .orElse(null);
         Quality quality = own.score()
                 .against(
-                        reference,
+                        toMatch,
                         own.shape().batchSize() == shape.batchSize()
                                 ? List.of()
                                 : List.of("Quality is measured once, with the settings of batch size "
@@ -87,85 +79,49 @@ final class QualityPass {
         });
     }
 
-    /** Threads and load make no difference to answers, but a sequence length cuts the texts. */
-    private Finding find(RowKey key) {
-        String subject = Json.write(List.of(key.model(), key.variant().withThreads(1), cutOf(key.shape())));
-        return findings.computeIfAbsent(subject, unseen -> {
-            Candidate candidate = candidates.stream()
-                    .filter(each -> each.rows().contains(key))
-                    .findFirst()
-                    .orElseThrow();
-            try (Examinee examinee = new Examinee(candidate, key.shape())) {
-                return new Finding(scoring.score(examinee.answerAll(subject)), key.shape(), null);
-            } catch (Failure failure) {
-                return new Finding(null, key.shape(), failure);
-            } catch (IllegalArgumentException unscorable) {
-                return new Finding(null, key.shape(), Failure.whileSettingUp("", unscorable));
-            }
-        });
-    }
-
     /** 0 leaves it to the model. */
     private static int cutOf(Shape shape) {
         return shape.hasSequenceLength() ? shape.sequenceLength() : 0;
     }
 
-    /** A variant that is loaded only if the journal lacks some of its answers. */
-    private final class Examinee implements AutoCloseable {
-        private final Candidate candidate;
-        private final Shape shape;
-        private @Nullable Worker worker;
-
-        Examinee(Candidate candidate, Shape shape) {
-            this.candidate = candidate;
-            this.shape = shape;
+    private Finding find(Examinee examinee, Shape shape, String subject) {
+        try {
+            return new Finding(scoring.score(answerAll(examinee, shape, subject)), shape, null);
+        } catch (Failure failure) {
+            return new Finding(null, shape, failure);
+        } catch (IllegalArgumentException unscorable) {
+            return new Finding(null, shape, Failure.whileSettingUp("", unscorable));
         }
+    }
 
-        Answers answerAll(String subject) throws Failure {
-            boolean searches = scoring.data().task() == Task.RETRIEVAL && skill().kind() == Skill.Kind.EMBEDDER;
-            List<Dataset> parts = scoring.data().parts(searches);
-            Answers all = null;
-            for (int index = 0; index < parts.size(); index++) {
-                String name = subject + " " + index;
-                Answers answers = run.journal.earlierAnswers(name).orElse(null);
-                if (answers == null) {
-                    answers = answer(parts.get(index), parts.size() - index - 1);
-                    run.journal.recordAnswers(name, answers);
-                }
-                all = all == null ? answers : all.plus(answers, searches);
+    private Answers answerAll(Examinee examinee, Shape shape, String subject) throws Failure {
+        boolean searches = scoring.data().task() == Task.RETRIEVAL
+                && skillOf(examinee, shape).kind() == Skill.Kind.EMBEDDER;
+        List<Dataset> parts = scoring.data().parts(searches);
+        Answers all = null;
+        for (int index = 0; index < parts.size(); index++) {
+            String name = subject + " " + index;
+            Answers answers = run.journal.earlierAnswers(name).orElse(null);
+            if (answers == null) {
+                answers = examinee.ask(
+                        new Command.Evaluate(parts.get(index), shape), progress(examinee, parts.size() - index - 1));
+                run.journal.recordAnswers(name, answers);
             }
-            return requireNonNull(all);
+            all = all == null ? answers : all.plus(answers, searches);
         }
+        return requireNonNull(all);
+    }
 
-        private Answers answer(Dataset part, int partsToCome) throws Failure {
-            Worker loaded = loaded();
-            NanoClock clock = run.plan.conduct().hooks().clock();
-            long began = clock.nanoTime();
-            Progress progress = run.listeners.about((candidate.model().name() + " " + candidate.variant()).strip());
-            return loaded.call(
-                    new Command.Evaluate(part, shape),
-                    (phase, left) -> progress.report(phase, left + partsToCome * (clock.nanoTime() - began + left)));
-        }
+    /** The parts to come are taken to last as long as the one that begins now. */
+    private Progress progress(Examinee examinee, int partsToCome) {
+        NanoClock clock = run.plan.conduct().hooks().clock();
+        long began = clock.nanoTime();
+        return (phase, left) ->
+                examinee.progress().report(phase, left + partsToCome * (clock.nanoTime() - began + left));
+    }
 
-        private Skill skill() throws Failure {
-            Optional<Skill> known = candidate.model().skill();
-            return known.isPresent() ? known.get() : loaded().call(new Command.TellSkill(shape));
-        }
-
-        private Worker loaded() throws Failure {
-            run.requireTimeLeft();
-            if (worker == null) {
-                worker = run.start(candidate, run.plan.conduct().forkOptions(), 0);
-                worker.call(new Command.Load(candidate.variant(), false));
-            }
-            return worker;
-        }
-
-        @Override
-        public void close() {
-            if (worker != null) {
-                worker.close();
-            }
-        }
+    private static Skill skillOf(Examinee examinee, Shape shape) throws Failure {
+        Optional<Skill> known = examinee.candidate.model().skill();
+        return known.isPresent() ? known.get() : examinee.ask(new Command.TellSkill(shape), Progress.NONE);
     }
 }

@@ -56,12 +56,6 @@ final class Run implements AutoCloseable {
                 : Worker.inAFork(candidate.model().recipe().orElseThrow(), options, job, deadline);
     }
 
-    void requireTimeLeft() throws Failure {
-        if (deadline.hasPassed() || Thread.currentThread().isInterrupted()) {
-            throw deadline.hasPassed() ? Failure.outOfTime() : Failure.interrupted();
-        }
-    }
-
     /** A report names the first fork that ran rows, if any did. */
     void measuredIn(Environment fork) {
         ofForks = requireNonNullElse(ofForks, fork);

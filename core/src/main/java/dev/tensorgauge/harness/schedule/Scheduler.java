@@ -9,7 +9,6 @@ import dev.tensorgauge.harness.plan.Failure;
 import dev.tensorgauge.harness.plan.Meeting;
 import dev.tensorgauge.harness.plan.Outcome;
 import dev.tensorgauge.harness.plan.RowKey;
-import dev.tensorgauge.report.Result;
 import dev.tensorgauge.report.Status;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -31,14 +30,14 @@ import java.util.stream.Stream;
  * {@link Group}, and go through the shapes together: at each, all are warmed up, and then they play {@link Rounds}. With
  * several forks, all of that is done again in fresh JVMs, and a row is complete when its last fork has measured it.
  *
- * <p>Four things break a group up. Memory may not hold all the candidates; the time budget may not last to get them
- * all ready; a worker may crash or hang; and a resumed
- * run may have measured some rows already. In each case the rows that are still owed form another group, and the
- * reference joins it as a guest: it takes turns, and its own figures are thrown away. That would make calls that the user
- * did not count, so with a given count there is no guest, and those rows are not paired with the reference.
+ * <p>Four things break a group up. Memory may not hold all the candidates; the time budget may not last to get them all
+ * ready; a worker may crash or hang; and a resumed run may have measured some rows already. In each case the rows that
+ * are still owed form another group, and the reference joins it as a guest: it takes turns, and its own figures are
+ * thrown away. That would make calls that the user did not count, so with a given count there is no guest, and those
+ * rows are not paired with the reference.
  *
- * <p>A row that fails to load or prepare beside others, or runs out of memory there, may only be unable to share the process. It is tried again
- * alone, at the end, and only a failure then is its own.
+ * <p>A row that fails to load or prepare beside others, or runs out of memory there, may only be unable to share the
+ * process. It is tried again alone, at the end, and only a failure then is its own.
  */
 final class Scheduler {
     private static final String MEASURED_ALONE =
@@ -168,7 +167,7 @@ final class Scheduler {
     private boolean load(Group group, Candidate candidate) {
         boolean isFirst = group.members().isEmpty();
         try {
-            run.requireTimeLeft();
+            run.deadline.requireTimeLeft();
             candidate.rows().stream()
                     .filter(row -> isFirst && owed.contains(row))
                     .limit(1)
@@ -215,7 +214,7 @@ final class Scheduler {
             }
             RowKey key = member.candidate().rows().get(shape);
             try {
-                run.requireTimeLeft();
+                run.deadline.requireTimeLeft();
                 announce(key);
                 OpenRow row = new OpenRow(member.worker(), key, run.listeners.about(key.label()));
                 rows.put(row, member.candidate());
@@ -246,14 +245,13 @@ final class Scheduler {
     private void finish(
             Candidate candidate, OpenRow row, Meeting meeting, List<String> warnings, boolean besideOthers) {
         try {
-            Result result = owed.contains(row.key) ? row.finish(true) : null;
+            Outcome.Measured measured = owed.contains(row.key) ? row.finish(true) : null;
             Optional<Failure> closing = row.close();
             if (closing.isPresent() && closing.get().status() == Status.FAILED) {
                 throw closing.get();
             }
-            if (result != null) {
-                Outcome.Measured measured = new Outcome.Measured(row.key, result, List.of(meeting));
-                add(candidate, measured.with(changed -> changed.warnings.addAll(warnings)));
+            if (measured != null) {
+                add(candidate, measured.in(meeting).with(changed -> changed.warnings.addAll(warnings)));
             }
         } catch (Failure failure) {
             row.close();
@@ -280,12 +278,8 @@ final class Scheduler {
     }
 
     private Outcome.Measured merged(List<Outcome.Measured> forks) {
-        RowKey key = forks.get(0).key();
-        return new Outcome.Measured(
-                        key,
-                        ForkMerge.of(forks.stream().map(Outcome::row).toList()),
-                        forks.stream().flatMap(each -> each.meetings().stream()).toList())
-                .with(row -> row.warnings.addAll(crowdedOut.contains(key) ? List.of(MEASURED_ALONE) : List.of()));
+        boolean wasAlone = crowdedOut.contains(forks.get(0).key());
+        return ForkMerge.of(forks).with(row -> row.warnings.addAll(wasAlone ? List.of(MEASURED_ALONE) : List.of()));
     }
 
     /** A row that some forks had measured before the run was stopped keeps what they found. */

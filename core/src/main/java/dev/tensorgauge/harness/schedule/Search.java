@@ -6,16 +6,12 @@ import static java.util.Objects.requireNonNullElse;
 import dev.tensorgauge.harness.judge.Advisor;
 import dev.tensorgauge.harness.judge.Judgement;
 import dev.tensorgauge.harness.judge.SearchAdvice;
-import dev.tensorgauge.harness.judge.ServiceFigures;
 import dev.tensorgauge.harness.plan.Candidate;
-import dev.tensorgauge.harness.plan.Failure;
 import dev.tensorgauge.harness.plan.Job;
 import dev.tensorgauge.harness.plan.Outcome;
 import dev.tensorgauge.harness.plan.Plan;
 import dev.tensorgauge.harness.plan.RowKey;
 import dev.tensorgauge.harness.plan.Traffic;
-import dev.tensorgauge.harness.worker.Command;
-import dev.tensorgauge.harness.worker.Worker;
 import dev.tensorgauge.model.Model;
 import dev.tensorgauge.model.Shape;
 import dev.tensorgauge.report.BudgetCheck;
@@ -27,9 +23,7 @@ import java.math.BigDecimal;
 import java.math.MathContext;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 
 /**
@@ -55,10 +49,9 @@ public final class Search {
     private final Budget budget;
     private final Budget latencyBudget;
     private final List<Outcome> tried = new ArrayList<>();
-    private final Map<Candidate, Boolean> asynchronous = new HashMap<>();
 
     /** A candidate at one batch size and count of callers, with what its closed loop found. */
-    private record Configuration(Candidate candidate, RowKey key, Result closedLoop) {
+    private record Configuration(Candidate candidate, RowKey key, Result closedLoop, boolean isAsynchronous) {
         double capacity() {
             return requireNonNull(closedLoop.throughputSamplesPerSec());
         }
@@ -123,11 +116,16 @@ public final class Search {
                 candidates.stream()
                         .map(each -> each.at(each.rows(), each.job(), inThisJvm()))
                         .toList());
-        tried.addAll(QualityPass.addTo(new LaterPasses(run, candidates).withAccuracy(closedLoops), run, candidates));
+        tried.addAll(new LaterPasses(run, candidates).withScores(closedLoops));
         List<Configuration> configurations = candidates.stream()
                 .flatMap(candidate -> tried.stream()
                         .filter(each -> candidate.rows().contains(each.key()) && couldFit(each.row()))
-                        .map(each -> new Configuration(candidate, each.key(), each.row())))
+                        .map(Outcome.Measured.class::cast)
+                        .map(each -> new Configuration(
+                                candidate,
+                                each.key(),
+                                each.row(),
+                                each.circumstances().isAsynchronous())))
                 .sorted(Comparator.comparingDouble(each -> -each.capacity()))
                 .toList();
         Trial winner = null;
@@ -150,7 +148,7 @@ public final class Search {
     }
 
     private Optional<Trial> highestRate(Configuration configuration, double toBeat) {
-        if (!asynchronous.computeIfAbsent(configuration.candidate(), unseen -> isAsynchronous(configuration))) {
+        if (!configuration.isAsynchronous()) {
             return bisect(configuration, toBeat, configuration.capacity(), toBeat > 0);
         }
         // Asynchronous calls overlap in an open loop, so for them a closed loop's capacity was no bound.
@@ -168,19 +166,6 @@ public final class Search {
             rate *= 2;
         }
         return Optional.ofNullable(bisect(configuration, low, rate, false).orElse(best));
-    }
-
-    private boolean isAsynchronous(Configuration configuration) {
-        Candidate candidate = configuration.candidate();
-        try (Worker worker = Worker.inThisJvm(
-                candidate.model(), candidate.job(), plan.conduct().hooks(), run.deadline)) {
-            run.requireTimeLeft();
-            worker.call(new Command.Load(candidate.variant(), false));
-            return worker.call(new Command.Open(configuration.key()));
-        } catch (Failure failure) {
-            // Its trials load it again, and their rows will tell what is wrong.
-            return false;
-        }
     }
 
     /** With a rate to beat, one try just above it settles most configurations. */
@@ -261,10 +246,7 @@ public final class Search {
                     row.accuracy = configuration.closedLoop().accuracy();
                     row.quality = configuration.closedLoop().quality();
                 });
-        Outcome judged = measured.with(row -> {
-            row.budget = Advisor.check(heldTo, measured);
-            row.serving = ServiceFigures.of(measured.row(), plan.goals());
-        });
+        Outcome judged = Advisor.heldTo(heldTo, measured, plan.goals());
         tried.add(judged);
         return new Trial(configuration, rate, judged);
     }

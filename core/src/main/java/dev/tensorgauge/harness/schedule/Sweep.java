@@ -16,8 +16,8 @@ public final class Sweep {
         try (Run run = new Run(plan, candidates)) {
             run.listeners.runStarted((int) Scheduler.rowsOf(candidates).count());
             LaterPasses later = new LaterPasses(run, candidates);
-            List<Outcome> outcomes = later.withAccuracy(later.withBreakdowns(Scheduler.measure(run, candidates)));
-            return run.finish(Advisor.advise(candidates, QualityPass.addTo(outcomes, run, candidates), plan.goals()));
+            List<Outcome> outcomes = later.withScores(later.withBreakdowns(Scheduler.measure(run, candidates)));
+            return run.finish(Advisor.advise(candidates, outcomes, plan.goals()));
         }
     }
 }

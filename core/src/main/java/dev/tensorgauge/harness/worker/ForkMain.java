@@ -6,6 +6,7 @@ import dev.tensorgauge.harness.measure.Pulse;
 import dev.tensorgauge.harness.plan.Deadline;
 import dev.tensorgauge.harness.plan.Failure;
 import dev.tensorgauge.harness.plan.Hooks;
+import dev.tensorgauge.internal.Threads;
 import dev.tensorgauge.profile.NanoClock;
 import dev.tensorgauge.report.Environment;
 import java.io.IOException;
@@ -33,21 +34,17 @@ public final class ForkMain {
     private static void endWithParent() {
         InputStream lifeline = System.in;
         System.setIn(InputStream.nullInputStream());
-        Thread watcher = new Thread(
-                () -> {
-                    try {
-                        lifeline.readAllBytes();
-                        ProcessHandle.current().descendants().forEach(ProcessHandle::destroyForcibly);
-                        new Thread(() -> System.exit(0)).start();
-                        Thread.sleep(1000);
-                    } catch (IOException | InterruptedException e) {
-                        // Either way there is nobody left to work for.
-                    }
-                    Runtime.getRuntime().halt(1);
-                },
-                "tensorgauge-lifeline");
-        watcher.setDaemon(true);
-        watcher.start();
+        Threads.daemon("tensorgauge-lifeline", () -> {
+            try {
+                lifeline.readAllBytes();
+                ProcessHandle.current().descendants().forEach(ProcessHandle::destroyForcibly);
+                new Thread(() -> System.exit(0)).start();
+                Thread.sleep(1000);
+            } catch (IOException | InterruptedException e) {
+                // Either way there is nobody left to work for.
+            }
+            Runtime.getRuntime().halt(1);
+        });
     }
 
     private void serve(Wire.Start start) throws IOException {
@@ -56,9 +53,10 @@ public final class ForkMain {
         Progress progress = (phase, left) -> send(Wire.Kind.PROGRESSED, new Wire.Progressed(phase, left));
         Worker worker = new LocalWorker(
                 start.recipe()::build, new Context(start.job(), Hooks.NONE, deadline, new Pulse(), true));
-        for (var order = wire.receive(Wire.Order.class); order.isPresent(); order = wire.receive(Wire.Order.class)) {
+        for (var order = wire.receive(Command.class); order.isPresent(); order = wire.receive(Command.class)) {
             try {
-                send(Wire.Kind.REPLY, worker.call(order.get().read(), progress));
+                Command<?> command = order.get();
+                send(Wire.Kind.REPLY, worker.call(command, progress));
             } catch (Failure failure) {
                 // An interrupt that the model gave itself would close the channel.
                 Thread.interrupted();

@@ -47,6 +47,7 @@ final class ForkWorker implements Worker {
     private final Thread relay;
     private volatile @Nullable Wire wire;
     private volatile String lastWords = "";
+    private volatile String garbled = "";
     private final Deadline deadline;
     private @Nullable Environment environment;
     private volatile boolean lost;
@@ -92,7 +93,7 @@ final class ForkWorker implements Worker {
         } catch (IOException gone) {
             // The exit code and the child's last words say more than this could.
         } catch (IllegalArgumentException unreadable) {
-            lastWords = String.valueOf(unreadable.getMessage());
+            garbled = String.valueOf(unreadable.getMessage());
         } finally {
             inbox.add(Optional.empty());
         }
@@ -145,7 +146,7 @@ final class ForkWorker implements Worker {
                 environment = next(timeout.compareTo(LEAST_TO_START) > 0 ? timeout : LEAST_TO_START)
                         .read(Environment.class);
             }
-            send(Wire.Order.of(command));
+            send(command);
             Wire.Message message = next(timeout);
             while (message.kind() == Wire.Kind.PROGRESSED) {
                 Wire.Progressed news = message.read(Wire.Progressed.class);
@@ -158,7 +159,7 @@ final class ForkWorker implements Worker {
                 throw new Failure(failed.kind(), failed.reason(), failed.badInput(), null);
             }
             lost = false;
-            return message.read(command.replyType());
+            return message.readReplyTo(command);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             throw Failure.interrupted();
@@ -186,7 +187,7 @@ final class ForkWorker implements Worker {
 
     private Failure causeOfEnd() throws InterruptedException {
         if (!process.waitFor(5, TimeUnit.SECONDS)) {
-            return Failure.of(Failure.Kind.FAULT, "the fork broke off: " + lastWords);
+            return Failure.of(Failure.Kind.FAULT, "the fork broke off: " + (garbled.isEmpty() ? lastWords : garbled));
         }
         relay.join(1000);
         boolean killed = process.exitValue() == 137;

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import dev.tensorgauge.Benchmark;
-import dev.tensorgauge.harness.plan.Contention;
+import dev.tensorgauge.harness.plan.Circumstances;
 import dev.tensorgauge.harness.plan.Outcome;
 import dev.tensorgauge.harness.plan.RowKey;
 import dev.tensorgauge.model.Model;
@@ -15,11 +15,11 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.Test;
 
 class SpeedRatioTest {
-    private static Outcome alone(long millis, List<String> warnings) {
-        return alone(millis, 100, warnings);
+    private static Outcome alone(long millis, double shareLost) {
+        return alone(millis, 100, shareLost);
     }
 
-    private static Outcome alone(long millis, int calls, List<String> warnings) {
+    private static Outcome alone(long millis, int calls, double shareLost) {
         AtomicLong now = new AtomicLong();
         Result row = Benchmark.of(Model.of("m" + millis, shape -> 0, input -> now.addAndGet(millis * 1_000_000)))
                 .clock(now::get)
@@ -28,41 +28,40 @@ class SpeedRatioTest {
                 .run()
                 .results()
                 .get(0);
-        return new Outcome.Measured(new RowKey(row.model(), row.variant(), row.shape(), null), row, List.of())
-                .with(changed -> changed.warnings.addAll(warnings));
+        return new Outcome.Measured(
+                new RowKey(row.model(), row.variant(), row.shape(), null),
+                row,
+                new Circumstances(List.of(), shareLost, false));
     }
 
-    private static SpeedRatio against(long millis, List<String> warnings) {
-        return SpeedRatio.of(alone(10, List.of()), alone(millis, warnings)).orElseThrow();
+    private static SpeedRatio against(long millis, double shareLost) {
+        return SpeedRatio.of(alone(10, 0), alone(millis, shareLost)).orElseThrow();
     }
 
     @Test
     void anUnpairedRowIsNotFasterForWhatTheMachineTookFromTheOther() {
-        assertThat(against(20, List.of()).verdict(0.03)).isEqualTo(Verdict.FASTER);
+        assertThat(against(20, 0).verdict(0.03)).isEqualTo(Verdict.FASTER);
 
-        SpeedRatio halfStolen = against(20, Contention.ofSteal(1000, 500));
+        SpeedRatio halfStolen = against(20, 0.5);
         assertThat(halfStolen.verdict(0.03)).isEqualTo(Verdict.INCONCLUSIVE);
         assertThat(halfStolen.margin()).isCloseTo(1.96 * Math.hypot(0.1, 0.1 + Math.log(2)), within(0.001));
-        assertThat(against(20, Contention.ofWaiting(500_000_000, 1_000_000_000)).verdict(0.03))
-                .isEqualTo(Verdict.INCONCLUSIVE);
-        assertThat(against(20, Contention.ofSteal(1000, 1000)).margin()).isFinite();
+        assertThat(against(20, 1).margin()).isFinite();
     }
 
     @Test
     void aDifferenceThatTheLostTimeCannotExplainIsStillShown() {
-        assertThat(against(100, Contention.ofSteal(1000, 500)).verdict(0.03)).isEqualTo(Verdict.FASTER);
-        assertThat(against(20, Contention.ofWaiting(50_000_000, 1_000_000_000)).verdict(0.03))
-                .isEqualTo(Verdict.FASTER);
+        assertThat(against(100, 0.5).verdict(0.03)).isEqualTo(Verdict.FASTER);
+        assertThat(against(20, 0.05).verdict(0.03)).isEqualTo(Verdict.FASTER);
     }
 
     @Test
     void tooFewCallsToBoundAMedianShowNothing() {
-        Outcome slow = alone(100, List.of());
-        assertThat(SpeedRatio.of(alone(10, 4, List.of()), slow).orElseThrow().verdict(0.03))
+        Outcome slow = alone(100, 0);
+        assertThat(SpeedRatio.of(alone(10, 4, 0), slow).orElseThrow().verdict(0.03))
                 .isEqualTo(Verdict.INCONCLUSIVE);
-        assertThat(SpeedRatio.of(slow, alone(10, 1, List.of())).orElseThrow().verdict(0.03))
+        assertThat(SpeedRatio.of(slow, alone(10, 1, 0)).orElseThrow().verdict(0.03))
                 .isEqualTo(Verdict.INCONCLUSIVE);
-        assertThat(SpeedRatio.of(alone(10, 5, List.of()), slow).orElseThrow().verdict(0.03))
+        assertThat(SpeedRatio.of(alone(10, 5, 0), slow).orElseThrow().verdict(0.03))
                 .isEqualTo(Verdict.FASTER);
     }
 }

@@ -2,7 +2,6 @@ package dev.tensorgauge.harness.measure;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.tensorgauge.harness.plan.Contention;
 import java.util.List;
 import java.util.Optional;
 import java.util.Random;
@@ -42,13 +41,10 @@ class DiagnosticsTest {
                 .contains("debugger", "coverage", "remove -Xint");
         assertThat(Diagnostics.ofThrottling(true)).singleElement().asString().contains("throttled");
         assertThat(Diagnostics.ofThrottling(false)).isEmpty();
-        assertThat(Contention.ofSteal(1000, 200)).singleElement().asString().contains("20%");
-        assertThat(Contention.ofSteal(1000, 10)).isEmpty();
-        assertThat(Contention.ofWaiting(400_000_000, 1_000_000_000))
-                .singleElement()
-                .asString()
-                .contains("over 30%");
-        assertThat(Contention.ofWaiting(20_000_000, 1_000_000_000)).isEmpty();
+        assertThat(Diagnostics.ofSteal(0.2)).singleElement().asString().contains("20%");
+        assertThat(Diagnostics.ofSteal(0.01)).isEmpty();
+        assertThat(Diagnostics.ofWaiting(0.4)).singleElement().asString().contains("over 30%");
+        assertThat(Diagnostics.ofWaiting(0.02)).isEmpty();
         assertThat(Diagnostics.ofClock(0.0001, 30)).singleElement().asString().contains("too short for the clock");
         assertThat(Diagnostics.ofClock(0.01, 30)).isEmpty();
     }

@@ -6,6 +6,7 @@ import dev.tensorgauge.Benchmark;
 import dev.tensorgauge.FakeClock;
 import dev.tensorgauge.harness.plan.Axes;
 import dev.tensorgauge.harness.plan.Candidate;
+import dev.tensorgauge.harness.plan.Circumstances;
 import dev.tensorgauge.harness.plan.Conduct;
 import dev.tensorgauge.harness.plan.Deadline;
 import dev.tensorgauge.harness.plan.Failure;
@@ -68,7 +69,7 @@ public class MemoryAdviceTest {
         row.memory = new Memory(null, null, peakMb * MB, Memory.FORK, null, null, liveMb * MB, 0, 0);
         row.tail = new Tail(10, slowestInAGcPause, 0, 0);
         row.budget = LATENCY.and(Budget.parse("rss<1GB")).check(row.build());
-        return new Outcome.Measured(KEY, row.build(), List.of());
+        return new Outcome.Measured(KEY, row.build(), Circumstances.NONE);
     }
 
     private final Result winner = row(900, 100, 1, 0).row();
