@@ -119,7 +119,7 @@ public class JournalTest {
         assertThat(states).allMatch(whole::startsWith);
         assertThat(whole.lines()).filteredOn(line -> line.contains("\"row\":")).hasSize(4);
 
-        Files.writeString(journal, whole.substring(0, whole.length() - 100));
+        Files.writeString(journal, whole.substring(0, whole.lastIndexOf("\"row\":") + 100));
         assertThat(Report.load(journal).summary().ok()).isEqualTo(3);
         List<Integer> repeated = new ArrayList<>();
         sweep(journal, repeated::add).run();

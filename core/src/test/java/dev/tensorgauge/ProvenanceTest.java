@@ -3,15 +3,22 @@ package dev.tensorgauge;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tensorgauge.model.Axis;
+import dev.tensorgauge.model.LoadedModel;
 import dev.tensorgauge.model.Model;
 import dev.tensorgauge.model.ModelOrigin;
+import dev.tensorgauge.model.Variant;
+import dev.tensorgauge.profile.LoadProfile;
 import dev.tensorgauge.report.Provenance;
+import dev.tensorgauge.report.Report;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -59,6 +66,52 @@ class ProvenanceTest {
                 .containsExactly(git("rev-parse", "HEAD"), false);
         Files.writeString(folder.resolve("file"), "other");
         assertThat(measured().commit().modified()).isTrue();
+    }
+
+    @Test
+    void aJournalTellsWhatItsRunMeasuredEvenBeforeItEnds() throws IOException {
+        git("init");
+        git("commit", "--allow-empty", "-m", "first");
+        Path journal = folder.resolve("journal.json");
+        ModelOrigin origin = new ModelOrigin("v1", OF_ABC, null);
+        Model plain = Model.ofTexts("m", List::size);
+        Benchmark.of(new Model() {
+                    @Override
+                    public String name() {
+                        return plain.name();
+                    }
+
+                    @Override
+                    public Set<Axis> axes() {
+                        return plain.axes();
+                    }
+
+                    @Override
+                    public LoadedModel load(Variant variant, LoadProfile profile) throws Exception {
+                        return plain.load(variant, profile);
+                    }
+
+                    @Override
+                    public Optional<ModelOrigin> origin() {
+                        return Optional.of(origin);
+                    }
+                })
+                .texts(List.of("a", "b"))
+                .project(folder)
+                .journal(journal)
+                .warmup(0)
+                .iterations(1)
+                .run();
+        assertThat(Report.load(journal).provenance().models()).isEqualTo(Map.of("m", origin));
+
+        Files.write(
+                journal,
+                Files.readAllLines(journal).stream()
+                        .takeWhile(line -> !line.contains("\"row\":"))
+                        .toList());
+        Provenance early = Report.load(journal).provenance();
+        assertThat(early.commit().id()).isEqualTo(git("rev-parse", "HEAD"));
+        assertThat(early.dataHash()).isEqualTo(OF_TWO_LINES);
     }
 
     @Test

@@ -92,10 +92,6 @@ final class EndpointOptions {
 
     boolean hasLabelledData;
 
-    static boolean isOne(String model) {
-        return model.strip().startsWith("openai:");
-    }
-
     void check(long endpoints) {
         boolean areGiven = whole
                 || verbatim

@@ -1,6 +1,7 @@
 package dev.tensorgauge.cli;
 
 import dev.tensorgauge.Comparison;
+import dev.tensorgauge.internal.ServerNames;
 import dev.tensorgauge.model.Model;
 import dev.tensorgauge.model.ModelRecipe;
 import dev.tensorgauge.model.Precision;
@@ -154,7 +155,7 @@ final class GateCommand implements Callable<Integer> {
                 .toList();
         Iterator<Model> built = (known.isEmpty() ? List.<Model>of() : models.all(known, null, true)).iterator();
         // Fresh JVMs would not make a server's instances fresh, so two clients fork only if their JVMs are to differ.
-        boolean staysHere = EndpointOptions.isOne(baseline) && EndpointOptions.isOne(other) && !namesAJvm();
+        boolean staysHere = ServerNames.isServer(baseline) && ServerNames.isServer(other) && !namesAJvm();
         Contender before = staysHere ? Contender.of(built.next()) : forked(baseline, built, baseClassPath, baseFlags);
         Contender after = staysHere ? Contender.of(built.next()) : forked(other, built, newClassPath, newFlags);
         Comparison comparison = Comparison.of(

@@ -2,6 +2,7 @@ package dev.tensorgauge.cli;
 
 import dev.tensorgauge.engine.Pretrained;
 import dev.tensorgauge.hub.OnnxNames;
+import dev.tensorgauge.internal.ServerNames;
 import dev.tensorgauge.model.Model;
 import dev.tensorgauge.model.ModelRecipe;
 import dev.tensorgauge.onnx.OnnxModel;
@@ -84,7 +85,7 @@ final class ModelOptions {
 
     /** Each flag applies to the models that it is for, and there must be one. Factories are found on the class path. */
     List<Model> all(List<String> models, @Nullable String classPath, boolean showsDownloads) {
-        long servers = models.stream().filter(EndpointOptions::isOne).count();
+        long servers = models.stream().filter(ServerNames::isServer).count();
         endpoints.check(servers);
         boolean hasOnnxFlags = Stream.of(servers > 0 ? null : tokenizer, tokenInput, optimization, provider)
                         .anyMatch(Objects::nonNull)
@@ -99,7 +100,7 @@ final class ModelOptions {
         }
         AtomicInteger endpoint = new AtomicInteger();
         return models.stream()
-                .map(model -> EndpointOptions.isOne(model)
+                .map(model -> ServerNames.isServer(model)
                         ? endpoints.of(model, endpoint.getAndIncrement(), tokenizer)
                         : ModelRecipe.parse(model)
                                 .map(recipe -> ClassPath.build(recipe, classPath))
@@ -108,7 +109,7 @@ final class ModelOptions {
     }
 
     private static boolean isOnnx(String model) {
-        return ModelRecipe.parse(model).isEmpty() && !EndpointOptions.isOne(model) && OnnxNames.isOnnx(model);
+        return ModelRecipe.parse(model).isEmpty() && !ServerNames.isServer(model) && OnnxNames.isOnnx(model);
     }
 
     private Model ofFiles(String name, boolean showsDownloads) {

@@ -19,6 +19,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.time.Duration;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
@@ -73,6 +74,7 @@ public final class HubRepository {
     private final Set<String> unknown = new TreeSet<>();
     private @Nullable String commit;
     private String trouble = "the hub is off or out of reach; go online";
+    private @Nullable String whyUnconfirmed;
     private boolean offline;
     private boolean reached;
 
@@ -120,6 +122,16 @@ public final class HubRepository {
         return commit;
     }
 
+    /** Says so if the cache stood in for a hub that was asked, and did not tell the revision's commit. */
+    public synchronized List<String> fallbacks() {
+        String used = commit();
+        return whyUnconfirmed == null
+                ? List.of()
+                : List.of("the hub " + whyUnconfirmed + ", so " + id + " is the cache's copy of '" + revision
+                        + "' (commit " + used
+                        + "), which may be out of date; name a commit after @, or set HF_HUB_OFFLINE, to ask for that");
+    }
+
     private String resolveRevision() {
         Path reference = root.resolve("refs").resolve(revision);
         String cached =
@@ -132,6 +144,7 @@ public final class HubRepository {
         try {
             HubClient.Metadata config = offline ? null : client.head(address(revision, anchor), !isCached);
             if (config == null || (isCached && isDenied(config))) {
+                whyUnconfirmed = config == null ? null : "answered HTTP " + config.status();
                 return cached;
             }
             reached = true;
@@ -149,6 +162,7 @@ public final class HubRepository {
             }
             // A hub that is only busy is asked again, and waited for, if the cache turns out to lack a file.
             offline = !(e instanceof HubClient.Busy);
+            whyUnconfirmed = offline ? "was out of reach" : "was busy";
             return cached;
         }
     }

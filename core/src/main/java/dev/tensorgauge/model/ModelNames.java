@@ -1,6 +1,7 @@
 package dev.tensorgauge.model;
 
 import dev.tensorgauge.internal.Require;
+import dev.tensorgauge.internal.ServerNames;
 import java.util.Locale;
 import java.util.ServiceLoader;
 
@@ -10,7 +11,7 @@ final class ModelNames {
 
     static Model find(String model, boolean showsDownloads) {
         String text = Require.named(model, "the model").strip();
-        String artifact = text.startsWith("openai:")
+        String artifact = ServerNames.isServer(text)
                 ? "openai"
                 : text.toLowerCase(Locale.ROOT).contains(".onnx") ? "onnxruntime" : "cpu-backend";
         return ModelRecipe.parse(text)

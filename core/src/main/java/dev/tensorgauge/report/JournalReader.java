@@ -16,6 +16,7 @@ final class JournalReader implements Consumer<JsonNode> {
     private final Map<String, Result> rows = new LinkedHashMap<>();
     private @Nullable JsonNode header;
     private @Nullable Environment environment;
+    private Provenance provenance = Provenance.UNKNOWN;
 
     JournalReader(String what) {
         this.what = what;
@@ -28,6 +29,9 @@ final class JournalReader implements Consumer<JsonNode> {
         }
         if (record.hasNonNull("environment")) {
             environment = Json.convert(record.path("environment"), Environment.class, what);
+        }
+        if (record.hasNonNull("provenance")) {
+            provenance = Json.convert(record.path("provenance"), Provenance.class, what);
         }
         Json.items(record.path("expected")).map(this::row).forEach(row -> rows.putIfAbsent(row.label(), row));
         if (record.hasNonNull("row")) {
@@ -63,6 +67,7 @@ final class JournalReader implements Consumer<JsonNode> {
                 List.of(),
                 null);
         // No budget has been judged yet, so none is shown to be met.
-        return new Report(header.path("timestamp").asText(), environment, summary.budget() != null, summary, results);
+        return new Report(
+                header.path("timestamp").asText(), environment, summary.budget() != null, summary, results, provenance);
     }
 }

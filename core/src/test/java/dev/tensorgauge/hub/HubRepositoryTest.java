@@ -325,6 +325,21 @@ class HubRepositoryTest {
         assertThat(requests).isEmpty();
     }
 
+    @ParameterizedTest
+    @CsvSource({"429, was busy", "401, answered HTTP 401", "0, was out of reach"})
+    void aCommitThatOnlyTheCacheVouchesForIsAFallback(int status, String why) {
+        assertThat(repository().fallbacks()).isEmpty();
+        if (status == 0) {
+            hub.stop(0);
+        } else {
+            hubFaults.add(exchange -> reply(exchange, status, new byte[0]));
+        }
+        assertThat(repository().fallbacks()).singleElement().asString().contains(why, "owner/name", COMMIT);
+
+        variables.put("HF_HUB_OFFLINE", "yes");
+        assertThat(repository().fallbacks()).isEmpty();
+    }
+
     @Test
     void aPinnedCommitFallsBackOnTheCacheToo() {
         get("config.json");

@@ -74,13 +74,22 @@ final class CpuBackend implements Backend {
     }
 
     @Override
-    public synchronized void hold(Weight weight, EncodedMatrix data, LoadProfile profile) {
+    public void hold(Weight weight, EncodedMatrix data, LoadProfile profile) {
+        hold(weight, data, false, profile);
+    }
+
+    @Override
+    public void holdForRoundedInputs(Weight weight, EncodedMatrix data, LoadProfile profile) {
+        hold(weight, data, true, profile);
+    }
+
+    private synchronized void hold(Weight weight, EncodedMatrix data, boolean mayRoundInputs, LoadProfile profile) {
         requireOpen();
         data.requireShapeOf(weight);
         try (Span _ = profile.phase(LoadProfile.MATERIALIZE)) {
             Object held =
                     switch (weight.kind()) {
-                        case MATRIX -> new PackedMatrix(weight, data);
+                        case MATRIX -> new PackedMatrix(weight, data, mayRoundInputs);
                         case TABLE, SMALL_TABLE ->
                             new EncodedMatrix(
                                     data.encoding(),
@@ -102,12 +111,6 @@ final class CpuBackend implements Backend {
             }
             keep(weight, held, held instanceof PackedMatrix packed ? packed.bytes() : data.bytes());
         }
-    }
-
-    @Override
-    public synchronized void holdForRoundedInputs(Weight weight, EncodedMatrix data, LoadProfile profile) {
-        hold(weight, data, profile);
-        held(weight, PackedMatrix.class).roundsLoneRows = data.encoding() == Encoding.INT4;
     }
 
     @Override

@@ -24,12 +24,13 @@ final class PackedMatrix implements HeldMatrix {
     /** Panels as {@link PanelLayout} has them; empty in fp32. */
     final int[] words;
 
-    /** Whether a row that is multiplied by itself is first made a {@link RoundedRow}. Set once, as the matrix is held. */
-    boolean roundsLoneRows;
+    /** Whether a row that is multiplied by itself is first made a {@link RoundedRow}. */
+    final boolean roundsLoneRows;
 
     private final int panelLength;
 
-    PackedMatrix(Weight weight, EncodedMatrix source) {
+    PackedMatrix(Weight weight, EncodedMatrix source, boolean mayRoundInputs) {
+        roundsLoneRows = mayRoundInputs && source.encoding() == Encoding.INT4;
         encoding = source.encoding();
         outputs = source.rows();
         depth = source.columns();

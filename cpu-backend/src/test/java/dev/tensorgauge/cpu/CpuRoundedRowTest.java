@@ -109,7 +109,7 @@ class CpuRoundedRowTest {
     @ParameterizedTest
     @ValueSource(floats = {0, 1e-38f, 1e-20f, 1, 1e20f})
     void theChosenKernelGivesJavasBits(float size) {
-        PackedMatrix packed = new PackedMatrix(weight(128, 160), matrix(128, 160));
+        PackedMatrix packed = new PackedMatrix(weight(128, 160), matrix(128, 160), true);
         assertSameBits(gaussian(160, size), packed.words, packed.at(1, 0));
     }
 

@@ -29,8 +29,8 @@ class CpuRowKernelTest {
     @EnumSource(names = "FP32", mode = EnumSource.Mode.EXCLUDE)
     void theChosenKernelGivesJavasBits(Encoding encoding) {
         Weight weight = new Weight("w", Weight.Kind.MATRIX, Role.OTHER, 128, 160);
-        PackedMatrix matrix =
-                new PackedMatrix(weight, Quantizer.encode(weight, encoding, (_, row) -> filled(row), Arena.ofAuto()));
+        PackedMatrix matrix = new PackedMatrix(
+                weight, Quantizer.encode(weight, encoding, (_, row) -> filled(row), Arena.ofAuto()), false);
         float[] x = filled(new float[165]);
         float[] expected = filled(new float[64]);
         float[] sums = expected.clone();

@@ -37,6 +37,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -197,7 +198,8 @@ public final class Pretrained implements Model {
 
     @Override
     public List<String> fallbacks(Variant asked) {
-        return BackendChoice.of(asked.backend()).fallbacks();
+        return Stream.concat(BackendChoice.of(asked.backend()).fallbacks().stream(), source().fallbacks().stream())
+                .toList();
     }
 
     private static Variant withDefaults(Variant variant, Scheme own) {

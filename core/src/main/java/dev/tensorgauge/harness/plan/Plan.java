@@ -46,10 +46,10 @@ public record Plan(List<Model> models, Axes axes, Job job, Goals goals, Conduct 
     }
 
     /** Fills in what one side of a comparison left to its model, and refuses what the model can't do. */
-    public static RowKey complete(Model model, Variant variant, Shape shape, Job job) {
+    public static Candidate complete(Model model, Variant variant, Shape shape, Job job) {
         Goals none = new Goals(null, 0, List.of(), null, null, null, null, Map.of());
         Conduct here = new Conduct(Hooks.NONE, false, 0, ForkOptions.inherited(), null, null, null, List.of());
         Plan plan = new Plan(List.of(model), Axes.of(variant, shape), job, none, here);
-        return plan.checkedCandidates().get(0).rows().get(0);
+        return plan.checkedCandidates().get(0);
     }
 }

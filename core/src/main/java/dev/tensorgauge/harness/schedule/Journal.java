@@ -16,6 +16,7 @@ import dev.tensorgauge.internal.Json;
 import dev.tensorgauge.quality.Answers;
 import dev.tensorgauge.quality.Scoring;
 import dev.tensorgauge.report.Environment;
+import dev.tensorgauge.report.Provenance;
 import dev.tensorgauge.report.Report;
 import dev.tensorgauge.report.Result;
 import dev.tensorgauge.report.Status;
@@ -242,6 +243,10 @@ final class Journal implements AutoCloseable {
                 outcome instanceof Outcome.Measured measured ? measured.circumstances() : Circumstances.NONE;
         Result row = outcome.row();
         append(Map.of("label", row.label(), "row", row, "circumstances", how, "environment", environment));
+    }
+
+    void recordProvenance(Provenance provenance) {
+        append(Map.of("provenance", provenance));
     }
 
     /** Adds what a later pass found to a row, by the name that the field has in JSON. */

@@ -21,11 +21,11 @@ import dev.tensorgauge.run.Contender;
 import dev.tensorgauge.run.ForkOptions;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
+import java.util.concurrent.CopyOnWriteArraySet;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
@@ -38,7 +38,7 @@ public final class LiveGate {
     private final Deadline deadline;
     private final Listeners listeners;
     private final Random order;
-    private final Set<String> warnings = new LinkedHashSet<>();
+    private final Set<String> warnings = new CopyOnWriteArraySet<>();
     private final List<Change> outputChecks = new ArrayList<>();
     private int pairsPlayed;
     private int pairsOnOneProcessor;
@@ -159,9 +159,13 @@ public final class LiveGate {
                         : Worker.inThisJvm(side.model().orElseThrow(), plan.job(), plan.hooks(), deadline));
     }
 
-    private static OpenRow warm(Worker worker, Contender side, Shape shape) throws Failure {
+    private OpenRow warm(Worker worker, Contender side, Shape shape) throws Failure {
         return of(side, () -> {
-            RowKey key = worker.call(new Command.Complete(side.variant(), shape));
+            Command.Complete.Completed completed = worker.call(new Command.Complete(side.variant(), shape));
+            RowKey key = completed.key();
+            warnings.addAll(completed.warnings());
+            // A fork is given the model's very files, so only this JVM knows if finding them took a fallback.
+            side.model().ifPresent(model -> warnings.addAll(model.fallbacks(key.variant())));
             worker.call(new Command.Load(key.variant(), false));
             OpenRow row = new OpenRow(worker, key, Progress.NONE);
             row.openAndWarmUp(true);

@@ -45,6 +45,8 @@ final class Run implements AutoCloseable {
         deadline = Deadline.of(clock, plan.conduct().timeBudget());
         listeners = new Listeners(plan.conduct().listeners(), clock, deadline);
         journal = new Journal(plan, candidates, timestamp, here);
+        // Hashing the weights must wait until the rows are measured.
+        journal.recordProvenance(Origins.of(plan, commit, List.of()));
         order = new Random(plan.job().seed());
     }
 
@@ -76,6 +78,7 @@ final class Run implements AutoCloseable {
                 judgement.summary(),
                 rows,
                 Origins.of(plan, commit, rows));
+        journal.recordProvenance(report.provenance());
         listeners.runCompleted(report);
         if (outcomes.stream().anyMatch(each -> each.row().isOk() || each.endedBy(Failure.Kind.OVER_CHOSEN_HEAP))) {
             return report;

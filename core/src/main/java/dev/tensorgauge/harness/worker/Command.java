@@ -8,6 +8,7 @@ import dev.tensorgauge.harness.measure.Instance;
 import dev.tensorgauge.harness.measure.Progress;
 import dev.tensorgauge.harness.measure.Turn;
 import dev.tensorgauge.harness.plan.CallOutput;
+import dev.tensorgauge.harness.plan.Candidate;
 import dev.tensorgauge.harness.plan.Failure;
 import dev.tensorgauge.harness.plan.Outcome;
 import dev.tensorgauge.harness.plan.Plan;
@@ -46,11 +47,15 @@ public sealed interface Command<R> {
     }
 
     /** Fills in a row's defaults, for a model that only the worker's JVM can build. */
-    record Complete(Variant variant, Shape shape) implements Command<RowKey> {
+    record Complete(Variant variant, Shape shape) implements Command<Complete.Completed> {
+        /** {@code warnings} tell of any fallback on the way. */
+        public record Completed(RowKey key, List<String> warnings) {}
+
         @Override
-        public RowKey runOn(Instance instance, Progress progress) throws Exception {
-            return Plan.complete(
+        public Completed runOn(Instance instance, Progress progress) throws Exception {
+            Candidate candidate = Plan.complete(
                     instance.model(), variant, shape, instance.context().job());
+            return new Completed(candidate.rows().get(0), candidate.warnings());
         }
 
         @Override

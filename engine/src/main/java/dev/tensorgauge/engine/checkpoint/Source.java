@@ -10,6 +10,7 @@ import dev.tensorgauge.text.ModelFiles;
 import dev.tensorgauge.text.SentenceSetup;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Collectors;
@@ -28,6 +29,11 @@ public sealed interface Source {
     /** If a file seems absent only because the hub could not be asked: why, with the remedy. */
     default Optional<String> whyUnknown(String name) {
         return Optional.empty();
+    }
+
+    /** Why these files may not be those that were asked for. */
+    default List<String> fallbacks() {
+        return List.of();
     }
 
     /** What {@link #of} would turn into these very files again, from any working directory. */
@@ -142,6 +148,11 @@ public sealed interface Source {
         @Override
         public Optional<String> whyUnknown(String name) {
             return Optional.of(repository.trouble()).filter(_ -> repository.isUnknown(folder + name));
+        }
+
+        @Override
+        public List<String> fallbacks() {
+            return repository.fallbacks();
         }
 
         @Override

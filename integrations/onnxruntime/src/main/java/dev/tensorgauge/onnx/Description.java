@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * All that a fresh JVM needs to build an {@link OnnxModel} again.
  *
  * @param files absolute paths, by precision
+ * @param fallbacks why the files may not be those that were asked for
  */
 record Description(
         String name,
@@ -20,7 +21,8 @@ record Description(
         @Nullable String tokenizer,
         TextFolder.@Nullable Original original,
         InputSettings inputs,
-        RuntimeSettings runtime) {
+        RuntimeSettings runtime,
+        List<String> fallbacks) {
     /** With the first tokenizer that lies near one of the files. */
     static Description of(String name, Map<String, Path> files) {
         Map<String, String> paths = new TreeMap<>();
@@ -31,15 +33,19 @@ record Description(
                 .map(Path::toString)
                 .findFirst()
                 .orElse(null);
-        return new Description(name, paths, tokenizer, null, InputSettings.NONE, RuntimeSettings.NONE);
+        return new Description(name, paths, tokenizer, null, InputSettings.NONE, RuntimeSettings.NONE, List.of());
     }
 
     Description withTexts(@Nullable String newTokenizer, TextFolder.@Nullable Original newOriginal) {
-        return new Description(name, files, newTokenizer, newOriginal, inputs, runtime);
+        return new Description(name, files, newTokenizer, newOriginal, inputs, runtime, fallbacks);
     }
 
     Description with(InputSettings newInputs, RuntimeSettings newRuntime) {
-        return new Description(name, files, tokenizer, original, newInputs, newRuntime);
+        return new Description(name, files, tokenizer, original, newInputs, newRuntime, fallbacks);
+    }
+
+    Description withFallbacks(List<String> newFallbacks) {
+        return new Description(name, files, tokenizer, original, inputs, runtime, newFallbacks);
     }
 
     Optional<TextFolder> textFolder() {

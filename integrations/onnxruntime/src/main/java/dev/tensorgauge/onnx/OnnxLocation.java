@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param original the model that it was exported from, if only that one says how texts are pooled and cut
  */
-record OnnxLocation(Path file, TextFolder.@Nullable Original original) {
+record OnnxLocation(Path file, TextFolder.@Nullable Original original, List<String> fallbacks) {
 
     /** One on the hub is downloaded with its external data, and with the files that say how it takes texts. */
     static OnnxLocation of(String given, HubSettings settings, boolean showsDownloads) {
@@ -28,7 +28,9 @@ record OnnxLocation(Path file, TextFolder.@Nullable Original original) {
         Optional<HubAddress> named = new File(text).exists() ? Optional.empty() : OnnxNames.onTheHub(text);
         if (named.isEmpty()) {
             return new OnnxLocation(
-                    Path.of(text.startsWith("~/") ? System.getProperty("user.home") + text.substring(1) : text), null);
+                    Path.of(text.startsWith("~/") ? System.getProperty("user.home") + text.substring(1) : text),
+                    null,
+                    List.of());
         }
         HubAddress name = named.get();
         HubRepository repository = new HubRepository(
@@ -53,10 +55,11 @@ record OnnxLocation(Path file, TextFolder.@Nullable Original original) {
                 List.of("config.json", "tokenizer_config.json").forEach(files::file);
                 Optional<Path> listing = files.file(SentenceSetup.MODULES);
                 listing.ifPresent(own -> SentenceSetup.download(own, files));
-                return new OnnxLocation(model, listing.isPresent() ? null : originalOf(files, settings));
+                return new OnnxLocation(
+                        model, listing.isPresent() ? null : originalOf(files, settings), repository.fallbacks());
             }
         }
-        return new OnnxLocation(model, null);
+        return new OnnxLocation(model, null, repository.fallbacks());
     }
 
     /** Exporters leave sentence-transformers' files behind, but write in the config what they exported. */

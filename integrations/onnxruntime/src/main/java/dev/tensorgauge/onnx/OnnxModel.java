@@ -24,6 +24,7 @@ import dev.tensorgauge.profile.LoadProfile;
 import dev.tensorgauge.text.Config;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.EnumSet;
 import java.util.List;
@@ -108,8 +109,19 @@ public final class OnnxModel implements Model {
         return new OnnxModel(Description.of(name, files), null, null);
     }
 
-    OnnxModel exportedFrom(TextFolder.@Nullable Original original) {
-        return new OnnxModel(description.withTexts(description.tokenizer(), original), givenSession, options);
+    OnnxModel foundAt(List<OnnxLocation> locations) {
+        TextFolder.Original original = locations.stream()
+                .flatMap(each -> Stream.ofNullable(each.original()))
+                .findFirst()
+                .orElse(null);
+        List<String> fallbacks = locations.stream()
+                .flatMap(each -> each.fallbacks().stream())
+                .distinct()
+                .toList();
+        return new OnnxModel(
+                description.withTexts(description.tokenizer(), original).withFallbacks(fallbacks),
+                givenSession,
+                options);
     }
 
     public OnnxModel withTokenizer(Path tokenizerJson) {
@@ -272,11 +284,13 @@ public final class OnnxModel implements Model {
     public List<String> fallbacks(Variant asked) {
         Integer threads = asked.threads() == null ? complete(asked).threads() : null;
         Integer cores = Host.physicalCores();
-        return threads == null || cores == null || threads.equals(cores)
-                ? List.of()
-                : List.of("it ran on this JVM's " + threads
-                        + " processors, where ONNX Runtime by itself takes the machine's " + cores
-                        + " physical cores; deploy with the thread count that you measure");
+        List<String> fallbacks = new ArrayList<>(description.fallbacks());
+        if (threads != null && cores != null && !threads.equals(cores)) {
+            fallbacks.add("it ran on this JVM's " + threads
+                    + " processors, where ONNX Runtime by itself takes the machine's " + cores
+                    + " physical cores; deploy with the thread count that you measure");
+        }
+        return fallbacks;
     }
 
     @Override
@@ -353,9 +367,11 @@ public final class OnnxModel implements Model {
 
     @Override
     public Optional<ModelRecipe> recipe() {
+        // A journal knows a model by its recipe, which must be the same whether or not the hub answered.
+        String argument = Json.write(description.withFallbacks(List.of()));
         return givenSession != null || options != null
                 ? Optional.empty()
-                : Optional.of(new ModelRecipe(Factory.class.getName(), List.of(Json.write(description))));
+                : Optional.of(new ModelRecipe(Factory.class.getName(), List.of(argument)));
     }
 
     /** Offers ONNX files to {@link Model#of(String)}. */

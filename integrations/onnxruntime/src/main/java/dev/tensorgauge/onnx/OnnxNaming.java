@@ -4,6 +4,7 @@ import dev.tensorgauge.hub.HubSettings;
 import dev.tensorgauge.model.Precision;
 import java.io.File;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -20,7 +21,7 @@ final class OnnxNaming {
     static OnnxModel read(String model, HubSettings settings, boolean showsDownloads) {
         if (!NAMED_FILE.matcher(model).lookingAt() || new File(model).exists()) {
             OnnxLocation location = OnnxLocation.of(model, settings, showsDownloads);
-            return OnnxModel.ofFile(nameOf(model), location.file()).exportedFrom(location.original());
+            return OnnxModel.ofFile(nameOf(model), location.file()).foundAt(List.of(location));
         }
         if (!NAMED_FILE.matcher(model).replaceAll("").isBlank()) {
             throw new IllegalArgumentException(
@@ -28,16 +29,16 @@ final class OnnxNaming {
         }
         List<MatchResult> named = NAMED_FILE.matcher(model).results().toList();
         Map<Precision, Path> files = new LinkedHashMap<>();
-        TextFolder.Original original = null;
+        List<OnnxLocation> locations = new ArrayList<>();
         for (MatchResult file : named) {
             OnnxLocation location = OnnxLocation.of(file.group(2), settings, showsDownloads);
-            original = original == null ? location.original() : original;
+            locations.add(location);
             if (files.put(Precision.of(file.group(1)), location.file()) != null) {
                 throw new IllegalArgumentException(
                         "two files are called " + file.group(1) + "; name each by its own precision");
             }
         }
-        return OnnxModel.of(nameOf(named.get(0).group(2)), files).exportedFrom(original);
+        return OnnxModel.of(nameOf(named.get(0).group(2)), files).foundAt(locations);
     }
 
     /** Stored reports match their rows by this. */

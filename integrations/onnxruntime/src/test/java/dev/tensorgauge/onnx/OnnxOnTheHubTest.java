@@ -6,11 +6,14 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.sun.net.httpserver.HttpServer;
 import dev.tensorgauge.Benchmark;
+import dev.tensorgauge.Comparison;
 import dev.tensorgauge.LabelledData;
 import dev.tensorgauge.hub.HubSettings;
 import dev.tensorgauge.internal.TextFiles;
 import dev.tensorgauge.model.Example;
 import dev.tensorgauge.report.Result;
+import dev.tensorgauge.run.Contender;
+import dev.tensorgauge.run.ForkOptions;
 import dev.tensorgauge.text.SentenceSetup;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -19,6 +22,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
+import java.time.Duration;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
@@ -26,6 +30,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -114,6 +119,31 @@ class OnnxOnTheHubTest {
         assertThat(row.memory().weightsBytes())
                 .isEqualTo(
                         files.values().stream().mapToLong(bytes -> bytes.length).sum());
+    }
+
+    @Test
+    void aSweepAndAGateSayThatTheCacheStoodInForTheHub() throws IOException {
+        publish("acme/image/image.onnx", "image.onnx");
+        publish("acme/image/image.weights", "image.weights");
+        OnnxModel confirmed = find("acme/image/image.onnx");
+        hub.stop(0);
+        OnnxModel cached = find("acme/image/image.onnx");
+
+        List<Result> rows = Benchmark.of(confirmed.named("confirmed"), cached.named("cached"))
+                .warmup(0)
+                .iterations(1)
+                .run()
+                .results();
+        assertThat(rows.get(0).warnings()).noneMatch(each -> each.contains("the hub"));
+        assertThat(rows.get(1).warnings()).anyMatch(each -> each.startsWith("the hub was out of reach"));
+        assertThat(cached.recipe()).isEqualTo(confirmed.recipe());
+        assertThat(Comparison.of(Contender.of(confirmed), Contender.of(cached).withJvm(ForkOptions.inherited()))
+                        .pairs(5)
+                        .warmup(0)
+                        .timePerPair(Duration.ofMillis(1))
+                        .run()
+                        .warnings())
+                .anyMatch(each -> each.startsWith("the hub was out of reach"));
     }
 
     @ParameterizedTest

@@ -3,6 +3,7 @@ package dev.tensorgauge.openai;
 import dev.tensorgauge.internal.Json;
 import dev.tensorgauge.internal.RandomWords;
 import dev.tensorgauge.internal.Require;
+import dev.tensorgauge.internal.ServerNames;
 import dev.tensorgauge.internal.Units;
 import dev.tensorgauge.model.Axis;
 import dev.tensorgauge.model.LoadedModel;
@@ -41,7 +42,6 @@ import org.jspecify.annotations.Nullable;
  * }</pre>
  */
 public final class Endpoint implements Model {
-    private static final String PREFIX = "openai:";
     private static final int USUAL_TOKENS = 128;
 
     private final Settings settings;
@@ -275,10 +275,11 @@ public final class Endpoint implements Model {
     public static final class Provider implements ModelProvider {
         @Override
         public Optional<Model> find(String model, boolean showsDownloads) {
-            if (!model.startsWith(PREFIX)) {
+            if (!ServerNames.isServer(model)) {
                 return Optional.empty();
             }
-            String[] parts = model.substring(PREFIX.length()).split("#", 2);
+            String[] parts =
+                    model.strip().substring(ServerNames.PREFIX.length()).split("#", 2);
             if (parts.length < 2) {
                 throw new IllegalArgumentException(
                         "an endpoint needs the server's name for its model; add --served-model NAME, or write openai:URL#NAME");
