@@ -66,12 +66,20 @@ final class AttentionStep implements Step {
         int width = heads.width();
         int stride = heads.count() * width;
 
+        int queriesAt = scratch.lineInFirst();
         if (queries < PANEL) {
-            Arrays.fill(scratch.first, 0, width * PANEL, 0);
+            Arrays.fill(scratch.first, queriesAt, queriesAt + width * PANEL, 0);
         }
         Panels.transposeIn(
-                query, firstRow * stride + head * width, stride, queries, width, heads.scale(), scratch.first, 0);
-        attend(sequence, head, firstRow, queries, scratch);
+                query,
+                firstRow * stride + head * width,
+                stride,
+                queries,
+                width,
+                heads.scale(),
+                scratch.first,
+                queriesAt);
+        attend(sequence, head, firstRow, queries, queriesAt, scratch);
         for (int column = 0; column < PANEL; column++) {
             scratch.factors[column] = 1 / scratch.sums[column];
         }
@@ -80,7 +88,8 @@ final class AttentionStep implements Step {
     }
 
     /** From the queries in the first panel, leaves weighted values in the third and the weights' totals in the sums. */
-    private void attend(int sequence, int head, int firstRow, int queries, Scratch scratch) {
+    private void attend(int sequence, int head, int firstRow, int queries, int queriesAt, Scratch scratch) {
+        int scoresAt = scratch.lineInSecond();
         int sharedHead = head / (heads.count() / heads.shared());
         int visible = 0;
         for (int row = firstRow; row < firstRow + queries; row++) {
@@ -91,19 +100,20 @@ final class AttentionStep implements Step {
         Arrays.fill(scratch.sums, 0);
         for (int firstKey = 0; firstKey < visible; firstKey += PANEL) {
             int keys = Math.min(PANEL, visible - firstKey);
-            score(sequence, sharedHead, firstKey, keys, scratch);
+            score(sequence, sharedHead, firstKey, keys, queriesAt, scoresAt, scratch);
             if (distanceBias != null) {
-                addBias(distanceBias, head, firstKey - firstRow % length, queries, keys, scratch);
+                addBias(distanceBias, head, firstKey - firstRow % length, queries, keys, scratch.second, scoresAt);
             }
-            mask(firstRow, queries, firstKey, keys, scratch.second);
-            soften(keys, firstKey > 0, scratch);
-            mix(sequence, sharedHead, firstKey, keys, scratch);
+            mask(firstRow, queries, firstKey, keys, scratch.second, scoresAt);
+            soften(keys, firstKey > 0, scoresAt, scratch);
+            mix(sequence, sharedHead, firstKey, keys, scoresAt, scratch);
         }
     }
 
-    private void score(int sequence, int sharedHead, int firstKey, int keys, Scratch scratch) {
+    private void score(
+            int sequence, int sharedHead, int firstKey, int keys, int queriesAt, int scoresAt, Scratch scratch) {
         int width = heads.width();
-        Arrays.fill(scratch.second, 0, keys * PANEL, 0);
+        Arrays.fill(scratch.second, scoresAt, scoresAt + keys * PANEL, 0);
         if (cache == null) {
             kernels.multiply(
                     key,
@@ -113,9 +123,9 @@ final class AttentionStep implements Step {
                     keys,
                     width,
                     scratch.first,
-                    0,
+                    queriesAt,
                     scratch.second,
-                    0);
+                    scoresAt);
         } else {
             kernels.multiply(
                     cache.keys[sequence * heads.shared() + sharedHead],
@@ -125,26 +135,26 @@ final class AttentionStep implements Step {
                     keys,
                     width,
                     scratch.first,
-                    0,
+                    queriesAt,
                     scratch.second,
-                    0);
+                    scoresAt);
         }
     }
 
     /** {@code distance} is that from the tile's first query to its first key. */
-    private void addBias(float[] bias, int head, int distance, int queries, int keys, Scratch scratch) {
+    private void addBias(float[] bias, int head, int distance, int queries, int keys, float[] scores, int scoresAt) {
         for (int key = 0; key < keys; key++) {
             int at = (distance + key + length - 1) * heads.count() + head;
             for (int column = 0; column < queries; column++) {
-                scratch.second[key * PANEL + column] += bias[at - column * heads.count()];
+                scores[scoresAt + key * PANEL + column] += bias[at - column * heads.count()];
             }
         }
     }
 
-    private void mask(int firstRow, int queries, int firstKey, int keys, float[] scores) {
+    private void mask(int firstRow, int queries, int firstKey, int keys, float[] scores, int scoresAt) {
         for (int column = 0; column < queries; column++) {
             for (int hidden = Math.max(0, lastKey[firstRow + column] + 1 - firstKey); hidden < keys; hidden++) {
-                scores[hidden * PANEL + column] = Float.NEGATIVE_INFINITY;
+                scores[scoresAt + hidden * PANEL + column] = Float.NEGATIVE_INFINITY;
             }
         }
     }
@@ -152,18 +162,18 @@ final class AttentionStep implements Step {
     /**
      * Turns scores into weights against the largest score so far, and shrinks what was weighed against a smaller one.
      */
-    private void soften(int keys, boolean hasEarlierKeys, Scratch scratch) {
+    private void soften(int keys, boolean hasEarlierKeys, int scoresAt, Scratch scratch) {
         System.arraycopy(scratch.maxima, 0, scratch.factors, 0, PANEL);
-        kernels.columnMaxima(scratch.second, keys, scratch.maxima);
+        kernels.columnMaxima(scratch.second, scoresAt, keys, scratch.maxima);
         if (hasEarlierKeys) {
-            kernels.exponentiate(scratch.factors, 1, scratch.maxima, scratch.lanes);
+            kernels.exponentiate(scratch.factors, 0, 1, scratch.maxima, scratch.lanes);
             kernels.scaleColumns(scratch.sums, 1, scratch.factors);
             kernels.scaleColumns(scratch.third, heads.width(), scratch.factors);
         }
-        kernels.exponentiate(scratch.second, keys, scratch.maxima, scratch.sums);
+        kernels.exponentiate(scratch.second, scoresAt, keys, scratch.maxima, scratch.sums);
     }
 
-    private void mix(int sequence, int sharedHead, int firstKey, int keys, Scratch scratch) {
+    private void mix(int sequence, int sharedHead, int firstKey, int keys, int scoresAt, Scratch scratch) {
         int width = heads.width();
         if (cache == null) {
             kernels.multiply(
@@ -174,7 +184,7 @@ final class AttentionStep implements Step {
                     width,
                     keys,
                     scratch.second,
-                    0,
+                    scoresAt,
                     scratch.third,
                     0);
             return;
@@ -189,7 +199,7 @@ final class AttentionStep implements Step {
                     Math.min(PANEL, width - column),
                     keys,
                     scratch.second,
-                    0,
+                    scoresAt,
                     scratch.third,
                     column * PANEL);
         }

@@ -27,6 +27,7 @@ final class CpuBackend implements Backend {
     private final KernelChoice choice;
     private final int threads;
     private final Map<Weight, Object> weights = new ConcurrentHashMap<>();
+    private final AlignedWeights aligned = new AlignedWeights();
     private final Set<CpuPlan> plans = ConcurrentHashMap.newKeySet();
     private final AtomicLong bytes = new AtomicLong();
     private long weightBytes;
@@ -59,6 +60,10 @@ final class CpuBackend implements Backend {
         List<String> warnings = new ArrayList<>();
         if (choice.fallback() != null) {
             warnings.add(choice.fallback());
+        } else if (!CacheLines.CAN_BE_FOUND) {
+            warnings.add(
+                    "without native access, weights can't be aligned to cache lines, which slows calls by up to a fifth; "
+                            + NativeLibrary.ENABLE_NATIVE_ACCESS);
         }
         Optional.ofNullable(integers).map(IntegerKernelChoice::fallback).ifPresent(warnings::add);
         int processors = Runtime.getRuntime().availableProcessors();
@@ -103,7 +108,8 @@ final class CpuBackend implements Backend {
                             yield values;
                         }
                     };
-            if (held instanceof PackedMatrix) {
+            if (held instanceof PackedMatrix matrix) {
+                aligned.add(matrix.placement);
                 if (RowKernelChoice.isNativeFor(data.encoding())) {
                     decodesNatively = true;
                 }
@@ -120,6 +126,7 @@ final class CpuBackend implements Backend {
         integers = IntegerKernelChoice.current();
         try (Span _ = profile.phase(LoadProfile.MATERIALIZE)) {
             IntegerMatrix matrix = new IntegerMatrix(weight, data);
+            aligned.add(matrix.placement);
             keep(weight, matrix, matrix.bytes());
         }
     }
@@ -143,7 +150,7 @@ final class CpuBackend implements Backend {
         long size = layout.bytes()
                 + graph.cacheUsers().values().stream().mapToLong(KvCache::bytes).sum();
         requireRoom(size, "the buffers of this shape");
-        CpuPlan plan = new CpuPlan(graph, new Workbench(this, layout), size, ended -> {
+        CpuPlan plan = new CpuPlan(graph, new Workbench(this, layout), aligned, size, ended -> {
             plans.remove(ended);
             account(-ended.bytes());
         });
@@ -211,6 +218,7 @@ final class CpuBackend implements Backend {
         closed = true;
         plans.forEach(CpuPlan::close);
         weights.clear();
+        aligned.clear();
         account(-weightBytes);
         weightBytes = 0;
     }

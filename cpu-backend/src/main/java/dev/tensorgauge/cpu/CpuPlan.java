@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
 final class CpuPlan implements Plan {
     private final Step[][] stepsOfNode;
     private final Workers workers;
+    private final AlignedWeights weights;
     private final Consumer<CpuPlan> onClose;
     private final AtomicBoolean closed = new AtomicBoolean();
     private final long bytes;
@@ -23,7 +24,8 @@ final class CpuPlan implements Plan {
     // By tensor id, for the inputs and outputs.
     private final @Nullable Object[] arrays;
 
-    CpuPlan(Graph graph, Workbench bench, long bytes, Consumer<CpuPlan> onClose) {
+    CpuPlan(Graph graph, Workbench bench, AlignedWeights weights, long bytes, Consumer<CpuPlan> onClose) {
+        this.weights = weights;
         this.bytes = bytes;
         this.onClose = onClose;
         StepCompiler compiler = new StepCompiler(bench);
@@ -94,6 +96,7 @@ final class CpuPlan implements Plan {
 
     private void execute(Stage stage, long @Nullable [] nanos) {
         WarmUp.await();
+        long reading = weights.beginReading();
         workers.begin();
         try {
             for (int node = stage.from(); node < stage.to(); node++) {
@@ -108,6 +111,7 @@ final class CpuPlan implements Plan {
             }
         } finally {
             workers.end();
+            weights.endReading(reading);
         }
     }
 

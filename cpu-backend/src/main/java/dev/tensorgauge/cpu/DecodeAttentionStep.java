@@ -68,14 +68,14 @@ final class DecodeAttentionStep implements Step {
     /** Turns scores into weights, and returns their total. */
     private float soften(float[] scores, int blocks, Scratch scratch) {
         Arrays.fill(scratch.maxima, -Float.MAX_VALUE);
-        kernels.columnMaxima(scores, blocks, scratch.maxima);
+        kernels.columnMaxima(scores, 0, blocks, scratch.maxima);
         float most = -Float.MAX_VALUE;
         for (float each : scratch.maxima) {
             most = Math.max(most, each);
         }
         Arrays.fill(scratch.maxima, most);
         Arrays.fill(scratch.sums, 0);
-        kernels.exponentiate(scores, blocks, scratch.maxima, scratch.sums);
+        kernels.exponentiate(scores, 0, blocks, scratch.maxima, scratch.sums);
         return kernels.sum(scratch.sums, 0, PANEL, scratch.lanes);
     }
 }

@@ -10,6 +10,7 @@ import dev.tensorgauge.engine.backend.EncodedMatrix;
 import dev.tensorgauge.engine.backend.Encoding;
 import dev.tensorgauge.engine.backend.IntegerBounds;
 import dev.tensorgauge.engine.graph.Weight;
+import java.lang.foreign.MemorySegment;
 import java.util.Objects;
 
 /** A weight matrix in the panels that {@link IntegerKernels} multiply by. */
@@ -20,6 +21,7 @@ final class IntegerMatrix implements HeldMatrix {
     final int depth;
     final int blocks;
     final int[] words;
+    final Placement placement;
 
     IntegerMatrix(Weight weight, EncodedMatrix source) {
         outputs = source.rows();
@@ -27,6 +29,7 @@ final class IntegerMatrix implements HeldMatrix {
         blocks = Math.ceilDiv(depth, BLOCK);
         words = new int
                 [PackedMatrix.arrayLength(weight, source.encoding(), (long) panels() * STRIPS * blocks * WEIGHT_WORDS)];
+        placement = new Placement(MemorySegment.ofArray(words));
         EncodedMatrix.Reader reader = source.reader();
         for (int output = 0; output < outputs; output++) {
             int[] codes = reader.codes(output);
@@ -61,7 +64,7 @@ final class IntegerMatrix implements HeldMatrix {
     }
 
     private int blockAt(int output, int block) {
-        return PackedMatrix.LEAD + (output / STRIP * blocks + block) * WEIGHT_WORDS;
+        return placement.lead() + (output / STRIP * blocks + block) * WEIGHT_WORDS;
     }
 
     @Override

@@ -39,19 +39,19 @@ interface Kernels extends RowKernel {
     default void fetch(float[] panel, int at, int rows, float[] lanes) {}
 
     /** Decodes rows of an encoded panel, a whole number of blocks. */
-    void expand(Encoding encoding, int[] words, int at, int depth, float[] panel);
+    void expand(Encoding encoding, int[] words, int at, int depth, float[] panel, int panelAt);
 
     /** In place, on so many rows of a panel; {@code spare} is as large. */
     void activate(Activation activation, float[] panel, int rows, float[] spare);
 
     /** Raises each entry of {@code maxima} to the largest value in its column. */
-    void columnMaxima(float[] panel, int rows, float[] maxima);
+    void columnMaxima(float[] panel, int at, int rows, float[] maxima);
 
     /**
      * Replaces each x with exp(x - shift of its column), which must not be far above 1, and adds it to its column's
      * sum.
      */
-    void exponentiate(float[] panel, int rows, float[] shifts, float[] sums);
+    void exponentiate(float[] panel, int at, int rows, float[] shifts, float[] sums);
 
     void scaleColumns(float[] panel, int rows, float[] factors);
 

@@ -103,13 +103,15 @@ final class LinearStep implements Step {
                 kernels.multiply(
                         x, xAt, weights.depth, 1, count, depth, weights.floats, weights.at(panel, k), scratch.first, 0);
             } else {
+                int widenedAt = scratch.lineInSecond();
                 kernels.expand(
                         weights.encoding,
                         weights.words,
                         weights.at(panel, k),
                         Math.ceilDiv(depth, Encoding.BLOCK) * Encoding.BLOCK,
-                        scratch.second);
-                kernels.multiply(x, xAt, weights.depth, 1, count, depth, scratch.second, 0, scratch.first, 0);
+                        scratch.second,
+                        widenedAt);
+                kernels.multiply(x, xAt, weights.depth, 1, count, depth, scratch.second, widenedAt, scratch.first, 0);
             }
         }
     }

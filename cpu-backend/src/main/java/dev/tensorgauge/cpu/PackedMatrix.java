@@ -3,16 +3,13 @@ package dev.tensorgauge.cpu;
 import dev.tensorgauge.engine.backend.EncodedMatrix;
 import dev.tensorgauge.engine.backend.Encoding;
 import dev.tensorgauge.engine.graph.Weight;
+import java.lang.foreign.MemorySegment;
 import java.util.Objects;
 
 /** A weight matrix, transposed into panels of 64 outputs and padded with zeros, in its own encoding. */
 final class PackedMatrix implements HeldMatrix {
     private static final int PANEL = Kernels.PANEL;
     private static final int BLOCK = Encoding.BLOCK;
-
-    // G1 starts a large array on a region's boundary. Its 16-byte header and this lead then put every vector on a cache
-    // line.
-    static final int LEAD = 12;
 
     final Encoding encoding;
     final int outputs;
@@ -27,6 +24,8 @@ final class PackedMatrix implements HeldMatrix {
     /** Whether a row that is multiplied by itself is first made a {@link RoundedRow}. */
     final boolean roundsLoneRows;
 
+    final Placement placement;
+
     private final int panelLength;
 
     PackedMatrix(Weight weight, EncodedMatrix source, boolean mayRoundInputs) {
@@ -39,6 +38,7 @@ final class PackedMatrix implements HeldMatrix {
         int length = arrayLength(weight, encoding, (long) panelLength * panels());
         floats = new float[plain ? length : 0];
         words = new int[plain ? 0 : length];
+        placement = new Placement(plain ? MemorySegment.ofArray(floats) : MemorySegment.ofArray(words));
         if (plain) {
             packFloats(source.reader());
         } else {
@@ -48,11 +48,11 @@ final class PackedMatrix implements HeldMatrix {
 
     /** Of the array for so many words of panels. */
     static int arrayLength(Weight weight, Encoding encoding, long panelWords) {
-        if (LEAD + panelWords > Integer.MAX_VALUE - 8) {
+        if (CacheLines.SPARE + panelWords > Integer.MAX_VALUE - 8) {
             throw new IllegalArgumentException("tensor " + weight + " needs over 8 GB in " + encoding
                     + ", the most for one matrix; use a narrower precision");
         }
-        return (int) (LEAD + panelWords);
+        return (int) (CacheLines.SPARE + panelWords);
     }
 
     /** Takes a cache line's worth of outputs at a time, so that each line of a panel is written once. */
@@ -114,7 +114,7 @@ final class PackedMatrix implements HeldMatrix {
 
     /** Where a panel's row starts; in an encoded panel, where the row's block does. */
     int at(int panel, int row) {
-        return LEAD
+        return placement.lead()
                 + panel * panelLength
                 + (encoding == Encoding.FP32 ? row * PANEL : row / BLOCK * PanelLayout.blockWords(encoding));
     }

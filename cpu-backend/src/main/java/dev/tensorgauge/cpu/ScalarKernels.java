@@ -72,11 +72,12 @@ final class ScalarKernels implements Kernels {
     }
 
     @Override
-    public void expand(Encoding encoding, int[] words, int at, int depth, float[] panel) {
+    public void expand(Encoding encoding, int[] words, int at, int depth, float[] panel, int panelAt) {
         for (int k = 0; k < depth; k++) {
             int blockAt = at + k / Encoding.BLOCK * PanelLayout.blockWords(encoding);
             for (int column = 0; column < PANEL; column++) {
-                panel[k * PANEL + column] = PanelLayout.value(encoding, words, blockAt, k % Encoding.BLOCK, column);
+                panel[panelAt + k * PANEL + column] =
+                        PanelLayout.value(encoding, words, blockAt, k % Encoding.BLOCK, column);
             }
         }
     }
@@ -89,17 +90,17 @@ final class ScalarKernels implements Kernels {
     }
 
     @Override
-    public void columnMaxima(float[] panel, int rows, float[] maxima) {
+    public void columnMaxima(float[] panel, int at, int rows, float[] maxima) {
         for (int i = 0; i < rows * PANEL; i++) {
-            maxima[i % PANEL] = Math.max(maxima[i % PANEL], panel[i]);
+            maxima[i % PANEL] = Math.max(maxima[i % PANEL], panel[at + i]);
         }
     }
 
     @Override
-    public void exponentiate(float[] panel, int rows, float[] shifts, float[] sums) {
+    public void exponentiate(float[] panel, int at, int rows, float[] shifts, float[] sums) {
         for (int i = 0; i < rows * PANEL; i++) {
-            panel[i] = (float) Math.exp(panel[i] - shifts[i % PANEL]);
-            sums[i % PANEL] += panel[i];
+            panel[at + i] = (float) Math.exp(panel[at + i] - shifts[i % PANEL]);
+            sums[i % PANEL] += panel[at + i];
         }
     }
 

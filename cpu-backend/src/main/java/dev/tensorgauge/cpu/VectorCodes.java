@@ -143,10 +143,10 @@ final class VectorCodes {
                 .intoArray(sums, strip + 3 * LINE);
     }
 
-    static void expand(Encoding encoding, int[] words, int at, int depth, float[] panel) {
+    static void expand(Encoding encoding, int[] words, int at, int depth, float[] panel, int panelAt) {
         for (int k = 0; k < depth; k += BLOCK, at += PanelLayout.blockWords(encoding)) {
             for (int strip = 0; strip < LINE; strip += LANES) {
-                int to = k * PANEL + strip;
+                int to = panelAt + k * PANEL + strip;
                 switch (encoding) {
                     case FP16 -> expandHalves(words, at + strip, FP16_SHIFT, FP16_MASK, FP16_FACTOR, panel, to);
                     case BF16 -> expandHalves(words, at + strip, 0, BF16_MASK, 1, panel, to);

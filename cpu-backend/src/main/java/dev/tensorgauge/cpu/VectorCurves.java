@@ -87,7 +87,7 @@ final class VectorCurves {
      */
     private static void gate(float[] panel, int rows, float linear, float cubic, float[] spare) {
         negatedArguments(panel, rows * PANEL, linear, cubic, spare);
-        exponentiate(spare, rows, ZEROS);
+        exponentiate(spare, 0, rows, ZEROS);
         divideByOnePlus(panel, rows * PANEL, spare);
     }
 
@@ -108,9 +108,9 @@ final class VectorCurves {
     }
 
     /** exp(x) = 2^n exp(r), for the whole number n that makes r = x - n ln 2 smallest. */
-    static void exponentiate(float[] panel, int rows, float[] shifts) {
+    static void exponentiate(float[] panel, int at, int rows, float[] shifts) {
         for (int i = 0; i < rows * PANEL; i += LANES) {
-            FloatVector x = fromArray(FLOATS, panel, i).sub(fromArray(FLOATS, shifts, i & (PANEL - 1)));
+            FloatVector x = fromArray(FLOATS, panel, at + i).sub(fromArray(FLOATS, shifts, i & (PANEL - 1)));
             FloatVector rounded = x.fma(LOG2_E, ROUNDER);
             FloatVector n = rounded.sub(ROUNDER);
             FloatVector r = n.fma(broadcast(FLOATS, -LN2_LOW), n.fma(broadcast(FLOATS, -LN2_HIGH), x));
@@ -124,7 +124,7 @@ final class VectorCurves {
                     .fma(r, broadcast(FLOATS, 1))
                     .mul(power)
                     .blend(0f, x.lt(EXP_FLOOR))
-                    .intoArray(panel, i);
+                    .intoArray(panel, at + i);
         }
     }
 }

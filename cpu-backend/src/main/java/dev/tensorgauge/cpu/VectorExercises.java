@@ -42,7 +42,7 @@ final class VectorExercises {
                 0,
                 BLOCKS,
                 BLOCKS,
-                (times, size) -> VectorCodes.expand(encoding, words, 0, times * size * Encoding.BLOCK, floats));
+                (times, size) -> VectorCodes.expand(encoding, words, 0, times * size * Encoding.BLOCK, floats, 0));
         Exercise decoding = new Exercise(
                 0,
                 BLOCKS,
@@ -111,17 +111,17 @@ final class VectorExercises {
                 }),
                 sweep((times, size) -> {
                     for (int i = 0; i < times; i++) {
-                        kernels.columnMaxima(in, size / PANEL, out);
+                        kernels.columnMaxima(in, 0, size / PANEL, out);
                     }
                 }),
                 sweep((times, size) -> {
                     for (int i = 0; i < times; i++) {
-                        VectorCurves.exponentiate(out, size / PANEL, in);
+                        VectorCurves.exponentiate(out, 0, size / PANEL, in);
                     }
                 }),
                 sweep((times, size) -> {
                     for (int i = 0; i < times; i++) {
-                        VectorKernels.addColumns(in, size / PANEL, out);
+                        VectorKernels.addColumns(in, 0, size / PANEL, out);
                     }
                 }),
                 sweep((times, size) -> {

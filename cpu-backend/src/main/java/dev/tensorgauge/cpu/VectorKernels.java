@@ -46,8 +46,8 @@ final class VectorKernels implements Kernels {
     }
 
     @Override
-    public void expand(Encoding encoding, int[] words, int at, int depth, float[] panel) {
-        VectorCodes.expand(encoding, words, at, depth, panel);
+    public void expand(Encoding encoding, int[] words, int at, int depth, float[] panel, int panelAt) {
+        VectorCodes.expand(encoding, words, at, depth, panel, panelAt);
     }
 
     @Override
@@ -56,24 +56,24 @@ final class VectorKernels implements Kernels {
     }
 
     @Override
-    public void columnMaxima(float[] panel, int rows, float[] maxima) {
+    public void columnMaxima(float[] panel, int at, int rows, float[] maxima) {
         for (int i = 0; i < rows * PANEL; i += LANES) {
-            FloatVector x = fromArray(FLOATS, panel, i);
+            FloatVector x = fromArray(FLOATS, panel, at + i);
             FloatVector most = fromArray(FLOATS, maxima, i & (PANEL - 1));
             most.blend(x, most.lt(x)).intoArray(maxima, i & (PANEL - 1));
         }
     }
 
     @Override
-    public void exponentiate(float[] panel, int rows, float[] shifts, float[] sums) {
-        VectorCurves.exponentiate(panel, rows, shifts);
-        addColumns(panel, rows, sums);
+    public void exponentiate(float[] panel, int at, int rows, float[] shifts, float[] sums) {
+        VectorCurves.exponentiate(panel, at, rows, shifts);
+        addColumns(panel, at, rows, sums);
     }
 
-    static void addColumns(float[] panel, int rows, float[] sums) {
+    static void addColumns(float[] panel, int at, int rows, float[] sums) {
         for (int i = 0; i < rows * PANEL; i += LANES) {
             fromArray(FLOATS, sums, i & (PANEL - 1))
-                    .add(fromArray(FLOATS, panel, i))
+                    .add(fromArray(FLOATS, panel, at + i))
                     .intoArray(sums, i & (PANEL - 1));
         }
     }

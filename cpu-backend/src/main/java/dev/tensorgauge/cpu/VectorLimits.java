@@ -120,12 +120,13 @@ final class VectorLimits {
     }
 
     private static void read(PackedMatrix matrix, int share, int shares, boolean twoStreams, float[] sink) {
-        int lines = (matrix.floats.length + matrix.words.length - PackedMatrix.LEAD) / PanelLayout.LINE;
+        int lead = matrix.placement.lead();
+        int lines = matrix.placement.words() / PanelLayout.LINE;
         int first = (int) ((long) lines * share / shares);
         int count = (int) (lines * (share + 1L) / shares) - first;
         int apart = twoStreams ? count / 2 * PanelLayout.LINE : 0;
-        int end = PackedMatrix.LEAD + (first + count) * PanelLayout.LINE - apart;
-        for (int from = PackedMatrix.LEAD + first * PanelLayout.LINE; from < end; from += CHUNK) {
+        int end = lead + (first + count) * PanelLayout.LINE - apart;
+        for (int from = lead + first * PanelLayout.LINE; from < end; from += CHUNK) {
             if (matrix.encoding == Encoding.FP32) {
                 readFloats(matrix.floats, from, Math.min(end, from + CHUNK), apart, sink);
             } else {

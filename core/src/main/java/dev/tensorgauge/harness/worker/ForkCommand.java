@@ -17,6 +17,8 @@ final class ForkCommand {
             "(-agentlib:jdwp|-Xrunjdwp|-Dcom\\.sun\\.management\\.jmxremote|-Djdk\\.module\\.|--module-path|--patch-module|--add-modules|--add-reads|--enable-native-access).*");
     private static final Predicate<String> COLLECTOR =
             Pattern.compile("-XX:\\+Use\\w+GC").asMatchPredicate();
+    private static final Predicate<String> GOES_WITH_ITS_COLLECTOR =
+            COLLECTOR.or(Pattern.compile("-XX:(\\+UseCountedLoopSafepoints|LoopStripMiningIter=.*)").asMatchPredicate());
 
     private ForkCommand() {}
 
@@ -29,7 +31,7 @@ final class ForkCommand {
         // A later flag overrules an earlier one, except that a JVM refuses to start with two collectors.
         boolean collectorChosen = usersFlags.stream().anyMatch(COLLECTOR);
         modelFlags.stream()
-                .filter(flag -> !(collectorChosen && COLLECTOR.test(flag)))
+                .filter(flag -> !(collectorChosen && GOES_WITH_ITS_COLLECTOR.test(flag)))
                 .forEach(command::add);
         command.addAll(usersFlags);
         command.addAll(List.of(ForkMain.class.getName(), socket));
