@@ -20,10 +20,11 @@ public final class Main {
             case "graph" -> GraphBookkeeping.run();
             case "gate" -> GateTrials.run(rest);
             case "sweep" -> SweepTrials.run(rest);
+            case "copies" -> Copies.run();
             case "instances" -> InstanceScatter.run();
             default -> {
                 System.err.println(
-                        "usage: benchmarks/run peers [gemm|encoder|precisions|decoder|w8a8|avx2|load]... | jvms | scale | evaluation PAIRS.csv | retrieval | profiler | monitor | endpoints [timing|streams|chunks|llama]... | jmh [WORKLOAD]... | graph | gate onnx|ours [TRIALS] | sweep [TRIALS] | instances");
+                        "usage: benchmarks/run peers [gemm|encoder|precisions|decoder|w8a8|avx2|load]... | jvms | scale | evaluation PAIRS.csv | retrieval | profiler | monitor | endpoints [timing|streams|chunks|llama]... | jmh [WORKLOAD]... | graph | gate onnx|ours [TRIALS] | sweep [TRIALS] | copies | instances");
                 System.exit(2);
             }
         }

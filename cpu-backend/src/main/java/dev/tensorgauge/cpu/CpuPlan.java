@@ -95,10 +95,11 @@ final class CpuPlan implements Plan {
     }
 
     private void execute(Stage stage, long @Nullable [] nanos) {
-        WarmUp.await();
+        // In this order, a first call aligns its weights in time that it would spend waiting for the JIT.
         long reading = weights.beginReading();
         workers.begin();
         try {
+            WarmUp.await();
             for (int node = stage.from(); node < stage.to(); node++) {
                 requireOpen();
                 long start = nanos == null ? 0 : System.nanoTime();

@@ -66,6 +66,16 @@ class IntegerKernelChoiceTest {
     }
 
     @Test
+    void weightsThatCannotBeAlignedAreAFallback() throws IOException {
+        assumeTrue(KernelChoice.current().vectorBits() > 0);
+        assertThat(printedBy("fp32", "--add-modules=jdk.incubator.vector"))
+                .contains("can't be aligned", "add --enable-native-access");
+        assertThat(printedBy("fp32", "--add-modules=jdk.incubator.vector", "--enable-native-access=ALL-UNNAMED"))
+                .contains("cpu vector")
+                .doesNotContain("aligned");
+    }
+
+    @Test
     void anotherPlatformGetsJava() {
         IntegerKernelChoice choice = IntegerKernelChoice.choose(NativeLibrary.load("Mac OS X aarch64"));
         assertThat(choice.kernels()).isInstanceOf(JavaIntegerKernels.class);

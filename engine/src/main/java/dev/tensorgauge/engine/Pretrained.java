@@ -236,8 +236,10 @@ public final class Pretrained implements Model {
     public Optional<ModelRecipe> recipe() {
         // Vector code makes gigabytes of garbage until it is compiled, and none after. G1 would grow the heap for that,
         // and add hundreds of megabytes to the peak RSS whatever the model's size.
-        // The last two have the JIT compile loops as it does under G1. Without them the kernels are up to a tenth slower.
-        List<String> flags = List.of("-XX:+UseSerialGC", "-Xmn16m", "-XX:+UseCountedLoopSafepoints", "-XX:LoopStripMiningIter=1000");
+        // The last two have the JIT compile loops as it does under G1. Without them the kernels are up to a tenth
+        // slower.
+        List<String> flags =
+                List.of("-XX:+UseSerialGC", "-Xmn16m", "-XX:+UseCountedLoopSafepoints", "-XX:LoopStripMiningIter=1000");
         return Optional.of(new ModelRecipe(
                 Factory.class.getName(), List.of(name, source().pinned(), String.valueOf(randomWeights)), flags));
     }

@@ -18,7 +18,8 @@ final class ForkCommand {
     private static final Predicate<String> COLLECTOR =
             Pattern.compile("-XX:\\+Use\\w+GC").asMatchPredicate();
     private static final Predicate<String> GOES_WITH_ITS_COLLECTOR =
-            COLLECTOR.or(Pattern.compile("-XX:(\\+UseCountedLoopSafepoints|LoopStripMiningIter=.*)").asMatchPredicate());
+            COLLECTOR.or(Pattern.compile("-XX:(\\+UseCountedLoopSafepoints|LoopStripMiningIter=.*)")
+                    .asMatchPredicate());
 
     private ForkCommand() {}
 
