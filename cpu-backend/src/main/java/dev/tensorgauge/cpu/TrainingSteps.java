@@ -36,9 +36,10 @@ record TrainingSteps(Workbench bench) {
             int rows = Math.min(BAND, output.rows() - firstRow);
             int columns = Math.min(PANEL, output.columns() - firstColumn);
             Arrays.fill(scratch.first, 0, rows * PANEL, 0);
+            int panelAt = scratch.lineInSecond();
             for (int k = 0; k < op.depth(); k += BAND) {
                 int depth = Math.min(BAND, op.depth() - k);
-                pack(op, b, k, depth, firstColumn, columns, scratch.second);
+                pack(op, b, k, depth, firstColumn, columns, scratch.second, panelAt);
                 bench.kernels()
                         .multiply(
                                 a,
@@ -48,7 +49,7 @@ record TrainingSteps(Workbench bench) {
                                 rows,
                                 depth,
                                 scratch.second,
-                                0,
+                                panelAt,
                                 scratch.first,
                                 0);
             }
@@ -59,15 +60,18 @@ record TrainingSteps(Workbench bench) {
         });
     }
 
-    private static void pack(Op.MatMul op, float[] b, int k, int depth, int firstColumn, int columns, float[] panel) {
+    private static void pack(
+            Op.MatMul op, float[] b, int k, int depth, int firstColumn, int columns, float[] panel, int panelAt) {
         int stride = op.b().columns();
-        Arrays.fill(panel, 0, columns < PANEL ? depth * PANEL : 0, 0);
+        if (columns < PANEL) {
+            Arrays.fill(panel, panelAt, panelAt + depth * PANEL, 0);
+        }
         if (op.transposeB()) {
-            Panels.transposeIn(b, firstColumn * stride + k, stride, columns, depth, 1, panel, 0);
+            Panels.transposeIn(b, firstColumn * stride + k, stride, columns, depth, 1, panel, panelAt);
             return;
         }
         for (int row = 0; row < depth; row++) {
-            System.arraycopy(b, (k + row) * stride + firstColumn, panel, row * PANEL, columns);
+            System.arraycopy(b, (k + row) * stride + firstColumn, panel, panelAt + row * PANEL, columns);
         }
     }
 
