@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -53,6 +54,25 @@ class ChoiceTest {
                 .toIterable()
                 .containsExactly("reference_row", "speed", "low", "high", "verdict", "paired");
         assertThat(Report.fromJson(report.toJson())).isEqualTo(report);
+    }
+
+    @Test
+    void manyLosersDoNotPushTheTableOutOfSight() {
+        Report report = of(IntStream.range(0, 10)
+                        .mapToObj(i -> taking("m" + i, 10 + 5 * i))
+                        .toArray(Model[]::new))
+                .run();
+        assertThat(report.toString().lines().limit(20)).anyMatch(line -> line.matches("\\s*m9 .*slower"));
+        assertThat(report.summary().choice().losers()).hasSize(9);
+        for (String format : List.of("text", "details", "markdown", "html")) {
+            String text = report.format(format).replaceAll("\\s+", " ");
+            report.summary()
+                    .choice()
+                    .losers()
+                    .forEach(loser -> assertThat(text)
+                            .as(format)
+                            .containsOnlyOnce(loser.reason().substring(0, 12)));
+        }
     }
 
     @Test

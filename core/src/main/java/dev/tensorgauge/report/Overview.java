@@ -20,6 +20,7 @@ final class Overview {
             List.of("+/-", "samples/s", "weights", "p99", "peak RSS", "score", "per token", "verdict", "budget");
 
     private static final int MOST_LOSERS = 12;
+    private static final int MOST_LOSERS_ABOVE_THE_TABLE = 5;
 
     private final Report report;
     private final List<ModelSection> sections;
@@ -51,25 +52,30 @@ final class Overview {
                     .forEach(section -> lines.add(
                             section.model() + ": " + section.verdictOrHeadline().get(0)));
         }
-        losers().forEach(loser -> lines.add(loser.reason()));
+        if (whyOthersLost().size() <= MOST_LOSERS_ABOVE_THE_TABLE) {
+            lines.addAll(whyOthersLost());
+        }
         summary.map(Summary::deployment).ifPresent(deployment -> lines.add(deployment.memoryAdvice()));
         return lines;
     }
 
-    /** Those that the answer speaks of. It leaves them out where it is not the choice, or they are too many to read. */
-    private List<Summary.Loser> losers() {
+    /** Empty where the answer is not the choice, or the others are too many to read. */
+    private List<String> whyOthersLost() {
         Summary.Choice choice =
                 report.summary() == null ? null : report.summary().choice();
         boolean isTheAnswer = choice != null
                 && report.summary().profile() == null
                 && (sections.size() != 1
                         || sections.get(0).verdictOrHeadline().get(0).equals(choice.reason()));
-        return choice != null && isTheAnswer && choice.losers().size() <= MOST_LOSERS ? choice.losers() : List.of();
+        return choice != null && isTheAnswer && choice.losers().size() <= MOST_LOSERS
+                ? choice.losers().stream().map(Summary.Loser::reason).toList()
+                : List.of();
     }
 
-    /** Why rows did not meet the budget, unless the answer has said so. */
+    /** Why rows did not meet the budget, unless the answer or the notes say so. */
     List<String> budgetReasons() {
-        List<String> said = answer().stream().skip(1).toList();
+        List<String> said = Stream.concat(answer().stream().skip(1), whyOthersLost().stream())
+                .toList();
         return ofEachModel(
                 section -> section.budgetReasons(reason -> said.stream().noneMatch(line -> line.contains(reason))));
     }
@@ -183,9 +189,12 @@ final class Overview {
                 .filter(row -> "cpu".equals(row.backend()) && precision.name().equals(row.precision()));
     }
 
-    /** What explains the columns that compare rows. */
+    /** What the answer had no room for, and what explains the columns that compare rows. */
     List<String> notes() {
         List<String> notes = new ArrayList<>();
+        if (whyOthersLost().size() > MOST_LOSERS_ABOVE_THE_TABLE) {
+            notes.addAll(whyOthersLost());
+        }
         if (relatives().findAny().isPresent()) {
             notes.add("Speed is the reference's median time over the row's, round by round, with its 95% interval.");
         }
