@@ -3,6 +3,9 @@ package dev.tensorgauge;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.tensorgauge.model.Axis;
 import dev.tensorgauge.model.LoadedModel;
 import dev.tensorgauge.model.Model;
@@ -52,6 +55,12 @@ class ProvenanceTest {
                 .iterations(1)
                 .run()
                 .provenance();
+    }
+
+    private static JsonNode rowsWithoutWarnings(Report report) throws IOException {
+        JsonNode rows = new ObjectMapper().readTree(report.toJson()).required("results");
+        rows.forEach(row -> ((ObjectNode) row).remove("warnings"));
+        return rows;
     }
 
     @Test
@@ -112,6 +121,32 @@ class ProvenanceTest {
         Provenance early = Report.load(journal).provenance();
         assertThat(early.commit().id()).isEqualTo(git("rev-parse", "HEAD"));
         assertThat(early.dataHash()).isEqualTo(OF_TWO_LINES);
+    }
+
+    @Test
+    void aRunThatIsResumedAtAnotherCommitNamesNeither() throws IOException {
+        git("init");
+        git("commit", "--allow-empty", "-m", "first");
+        Path journal = folder.resolve("journal.json");
+        FakeClock clock = new FakeClock();
+        Benchmark benchmark = Benchmark.of(clock.model("a", call -> 10), clock.model("b", call -> 5))
+                .clock(clock)
+                .project(folder)
+                .journal(journal)
+                .warmup(1)
+                .iterations(400);
+        benchmark.run();
+        Report atTheSame = benchmark.run();
+        assertThat(atTheSame.provenance().commit().id()).isEqualTo(git("rev-parse", "HEAD"));
+        assertThat(atTheSame.toString()).doesNotContain("resumed");
+
+        git("commit", "--allow-empty", "-m", "second");
+        for (Report atAnother : List.of(benchmark.run(), benchmark.run())) {
+            assertThat(atAnother.provenance().commit()).isNull();
+            assertThat(atAnother.toString()).contains("resumed");
+            assertThat(rowsWithoutWarnings(atAnother)).isEqualTo(rowsWithoutWarnings(atTheSame));
+        }
+        assertThat(Report.load(journal).provenance().commit()).isNull();
     }
 
     @Test

@@ -55,6 +55,7 @@ final class Journal implements AutoCloseable {
     private final Map<String, List<Fork>> earlierForks = new HashMap<>();
     private final Map<String, Answers> earlierAnswers = new HashMap<>();
     private @Nullable Environment earlierEnvironment;
+    private Provenance.@Nullable Commit earlierCommit;
 
     private record Fork(Result row, Circumstances circumstances) {}
 
@@ -203,6 +204,13 @@ final class Journal implements AutoCloseable {
     private void takeOver(Report report) {
         report.results().stream().filter(Result::isOk).forEach(row -> earlier.put(row.label(), row));
         earlierEnvironment = earlier.isEmpty() ? null : report.environment();
+        earlierCommit = report.provenance().commit();
+    }
+
+    /** Whether anything that this run takes over was measured at another commit, or at several. */
+    boolean holdsWorkOfAnotherCommitThan(Provenance.@Nullable Commit commit) {
+        boolean holdsWork = !(earlier.isEmpty() && earlierForks.isEmpty() && earlierAnswers.isEmpty());
+        return holdsWork && !Objects.equals(earlierCommit, commit);
     }
 
     /** The row, if an earlier run finished it. */

@@ -27,6 +27,9 @@ import org.jspecify.annotations.Nullable;
 
 /** What the parts of one sweep or search share, from its start to its report. */
 final class Run implements AutoCloseable {
+    private static final String SPANS_COMMITS =
+            "the run was resumed after the checkout had changed, so its rows may be of different code, and it names no commit";
+
     final Plan plan;
     final Deadline deadline;
     final Listeners listeners;
@@ -36,15 +39,18 @@ final class Run implements AutoCloseable {
             Instant.now().truncatedTo(ChronoUnit.SECONDS).toString();
     private final Environment here = Environment.current();
     private final Provenance.@Nullable Commit commit;
+    private final boolean spansCommits;
     private @Nullable Environment ofForks;
 
     Run(Plan plan, List<Candidate> candidates) {
         this.plan = plan;
-        commit = Origins.commit(plan.conduct().project()).orElse(null);
+        Provenance.Commit checkedOut = Origins.commit(plan.conduct().project()).orElse(null);
         NanoClock clock = plan.conduct().hooks().clock();
         deadline = Deadline.of(clock, plan.conduct().timeBudget());
         listeners = new Listeners(plan.conduct().listeners(), clock, deadline);
         journal = new Journal(plan, candidates, timestamp, here);
+        spansCommits = journal.holdsWorkOfAnotherCommitThan(checkedOut);
+        commit = spansCommits ? null : checkedOut;
         // Hashing the weights must wait until the rows are measured.
         journal.recordProvenance(Origins.of(plan, commit, List.of()));
         order = new Random(plan.job().seed());
@@ -70,7 +76,11 @@ final class Run implements AutoCloseable {
     /** Makes the report and tells the listeners; throws if no row succeeded. */
     Report finish(Judgement judgement) {
         List<Outcome> outcomes = judgement.outcomes();
-        List<Result> rows = outcomes.stream().map(Outcome::row).toList();
+        List<Result> rows = outcomes.stream()
+                .map(each ->
+                        spansCommits && each.row().isOk() ? each.with(row -> row.warnings.add(SPANS_COMMITS)) : each)
+                .map(Outcome::row)
+                .toList();
         Report report = new Report(
                 timestamp,
                 environment(),
