@@ -25,7 +25,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class MemoryProfiler implements AutoCloseable {
     private static final int HISTORY = 1000;
-    private static final long LEAST_HEAP_LEAK = 1L << 20;
+
+    // A training monitor's own bounded buffers take over a megabyte, which they fill in its first thousand steps.
+    private static final long LEAST_HEAP_LEAK = 4L << 20;
 
     // Malloc's own arenas come and go by several megabytes.
     private static final long LEAST_NATIVE_LEAK = 16L << 20;

@@ -86,13 +86,14 @@ class MemoryProfilerTest {
         }
     }
 
+    /** At 200 KB an epoch, the heap grows about as it does while a training monitor's bounded buffers fill. */
     @ParameterizedTest
-    @CsvSource({"0, STABLE", "2, LEAKING"})
-    void theHeapsVerdictFollowsWhatIsKept(int keptMb, Leak.Verdict expected) {
+    @CsvSource({"0, STABLE", "200, STABLE", "1024, LEAKING", "2048, LEAKING"})
+    void theHeapsVerdictFollowsWhatIsKept(int keptKb, Leak.Verdict expected) {
         assertThat(profiler.summary().heapLeak().verdict()).isEqualTo(Leak.Verdict.UNKNOWN);
         List<byte[]> kept = new ArrayList<>();
         for (int epoch = 0; epoch < 12; epoch++) {
-            kept.add(new byte[keptMb * MB]);
+            kept.add(new byte[keptKb * 1024]);
             profiler.snapshotAfterGc("epoch");
         }
         assertThat(profiler.summary().heapLeak().verdict()).isEqualTo(expected);
